@@ -19,7 +19,7 @@ EARLIER_MB = 262.4  # what the first release took for the sample dump and pages-
 
 
 class FolderWatcher(threading.Thread):
-    """Samples the size of a folder, with what DuckDB spills there, during a `with` block."""
+    """Samples the size of a folder during a `with` block."""
 
     def __init__(self, folder: Path, seconds: float = 0.1) -> None:
         super().__init__(daemon=True)

@@ -67,7 +67,6 @@ class InventedWikipedia:
         letters = np.full((len(numbers), WORD), ord(" "), np.uint8)
         letters[:, :-1] = numbers[:, None] // 26 ** np.arange(7) % 26 + ord("a")
         self.words = letters.view("<u8").ravel()
-        self.word_hashes = _hashes(letters[:, :-1])
         # Real tables say which columns there are, and what they hold unless we say otherwise.
         self.templates = extract(_OnePage(), CONVENTIONS)
 
@@ -95,12 +94,6 @@ class InventedWikipedia:
         table = self.templates[name].take(np.zeros(size, np.int32))
         values = {**dict(zip(table.column_names, table.columns, strict=True)), **columns}
         return pa.table(values).cast(table.schema)
-
-    def _word_table(self, text: Array) -> pa.Table:
-        ids, counts = np.unique(text, return_counts=True)
-        spellings = _strings(_letters(self.words[ids[counts > 1]])[:, :-1], (counts > 1) * 7)
-        counted = dict.fromkeys(("count", "pages", "inside", "lower"), counts)
-        return self._table("words", hash=self.word_hashes[ids], spelling=spellings, **counted)
 
     def _tables(self, articles: Array, redirects: Array) -> dict[str, pa.Table]:
         size = round(len(articles) * self.links / self.entities)
@@ -168,7 +161,6 @@ class InventedWikipedia:
                 count=np.bincount(codes),
             ),
             "names": self._table("names", key=keys, spelling=_rows_as_strings(spellings)),
-            "words": self._word_table(text),
         }
 
     def write(self, root: Path) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 import ukplink
 from scripts.starter_descriptions import composed_descriptions
-from ukplink.build.workspace import ragged_strings
+from ukplink.build.strings import ragged_strings
 from ukplink.cli.console import progress_bars, stderr
 from ukplink.errors import UkplinkError
 from ukplink.kb.knowledge_base import KnowledgeBase

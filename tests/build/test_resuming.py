@@ -12,8 +12,8 @@ from building import Stop, at, build, contents, finished_shards, stop, write_pag
 from wikis import write_dump, write_page_props
 
 from ukplink import InputError, UkplinkError
-from ukplink.build import workspace, writers
-from ukplink.kb.tables import contexts, table
+from ukplink.build import partitions, workspace, writers
+from ukplink.kb.tables import table
 
 KILLED_BUILD = """
 import os, signal, sys, psutil
@@ -99,7 +99,7 @@ def test_a_build_goes_on_after_writes_failed(pages, expected, tmp_path, step, sh
 def test_cores_memory_and_batch_sizes_leave_the_kb_as_it_is(pages, expected, tmp_path, monkeypatch):
     monkeypatch.setattr(workspace, "BATCH_ROWS", 500)
     monkeypatch.setattr(table, "_TITLE_BATCH", 300)
-    monkeypatch.setattr(contexts, "_SHARDS_PER_RANGE", 1)
+    monkeypatch.setattr(partitions, "BUFFER_BYTES", 20_000)
     monkeypatch.setattr(writers, "_BLOCK_BYTES", 800)
     build(pages, tmp_path / "kb", jobs=3, memory="2GB")
     assert contents(tmp_path / "kb") == expected

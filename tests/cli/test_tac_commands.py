@@ -198,4 +198,4 @@ def test_help_loads_no_numeric_library():
     shown = subprocess.run(arguments, capture_output=True, text=True, check=True)
     imported = set(re.findall(r"\| +(\w+)", shown.stderr))
     assert "predict" in shown.stdout and "typer" in imported
-    assert not imported & {"numpy", "numba", "scipy", "lightgbm", "sklearn", "pyarrow", "duckdb"}
+    assert not imported & {"numpy", "numba", "scipy", "lightgbm", "sklearn", "pyarrow"}

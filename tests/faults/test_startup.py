@@ -8,7 +8,7 @@ from typer.main import get_command
 
 from ukplink.cli.app import app
 
-NUMERIC = {"duckdb", "lightgbm", "numba", "numpy", "pyarrow", "rapidfuzz", "scipy", "sklearn"}
+NUMERIC = {"lightgbm", "numba", "numpy", "pyarrow", "rapidfuzz", "scipy", "sklearn"}
 CONTRADICTIONS = [
     "train --kb kb --out model --links links.tab",
     "explain --kb kb",

@@ -160,7 +160,7 @@ def test_it_is_a_kb_to_python_pickles_commands_and_overlays(example_kb, example_
 
     script = f"import sys, ukplink; ukplink.Linker.load(sys.argv[1]).link({text!r}); print(*sys.modules)"  # fmt: skip  # noqa: E501
     loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
-    assert not {"duckdb", "pyarrow", "scipy.sparse", "sklearn"} & set(loaded)
+    assert not {"pyarrow", "scipy.sparse", "sklearn"} & set(loaded)
 
 
 def test_format_1_packs_with_its_overlay_and_gains_descriptions_from_a_new_one(tmp_path):

@@ -21,8 +21,7 @@ _STEPS = 450 * MB  # the vocabulary, the SVD and the batches: none grows with th
 _THREAD = 150 * MB
 _PAGE_BYTES = 170
 _RED_LINK_BYTES = 200
-_LEAST_FOR_QUERIES = 400 * MB
-_DATABASE_SHARE = 0.7  # DuckDB's limit does not cover all that it allocates
+_LEAST_FOR_SORTING = 400 * MB
 
 
 def size_in_bytes(size: int | str, option: str) -> int:
@@ -51,7 +50,7 @@ def _gigabytes(size: float) -> str:
 @dataclass(frozen=True)
 class IndexShare:
     threads: int
-    database_memory: int
+    spare_memory: int
 
 
 @dataclass(frozen=True)
@@ -84,14 +83,14 @@ class Resources:
         return self._spare // _TASK
 
     def for_index(self, pages: int, red_links: int) -> IndexShare:
-        """A few numbers for each page and entity stay in memory. The rest is DuckDB's."""
+        """A few numbers for each page and entity stay in memory."""
         resident = _LIBRARIES + _STEPS + pages * _PAGE_BYTES + red_links * _RED_LINK_BYTES
         memory = self.memory or max(DEFAULT_MEMORY, resident + DEFAULT_MEMORY // 2)
         spare = memory - resident
-        if spare < _LEAST_FOR_QUERIES:
+        if spare < _LEAST_FOR_SORTING:
             raise Interrupted(
-                f"indexing these sources needs --memory {_gigabytes(resident + _LEAST_FOR_QUERIES)}"
+                f"indexing these sources needs --memory {_gigabytes(resident + _LEAST_FOR_SORTING)}"
                 " or more; with that, the same command goes on from here"
             )
         threads = min(self.jobs, max(2, spare // (4 * _THREAD)))
-        return IndexShare(threads, int((spare - max(0, threads - 2) * _THREAD) * _DATABASE_SHARE))
+        return IndexShare(threads, spare - max(0, threads - 2) * _THREAD)

@@ -7,15 +7,16 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-import duckdb
+from threadpoolctl import threadpool_limits
 
 from ukplink.build.budget import Resources
-from ukplink.build.index import overlaps, write_tables
+from ukplink.build.index import write_tables
+from ukplink.build.linked_titles import merge_linked_titles
 from ukplink.build.plan import Plan
 from ukplink.build.shards import Fetch, extract_shards, nothing_to_fetch
 from ukplink.build.work_folder import discard
 from ukplink.build.workspace import Shard
-from ukplink.errors import Interrupted, UkplinkError
+from ukplink.errors import UkplinkError
 from ukplink.kb.storage import MANIFEST, write_manifest
 from ukplink.kb.tables.registry import all_tables
 from ukplink.kb.tables.table import Indexing
@@ -25,7 +26,7 @@ from ukplink.util.progress import Notice, Report, silent
 
 def _load_libraries(language: str) -> None:
     """Indexing's slow imports. They cost least while this process waits for its workers."""
-    import_module("sklearn.linear_model")
+    import_module("sklearn.neural_network")
     stem_keys(["a"], language)
 
 
@@ -64,21 +65,14 @@ def draft_kb(
 def index_shards(
     plan: Plan, shards: Sequence[Shard], out: Path, resources: Resources, report: Report = silent
 ) -> None:
-    try:
-        with Indexing(shards, plan.dictionaries, plan.conventions, out, out / "scratch") as work:
-            work.keep_red_links, pages = plan.keep_red_links, shards[-1].stop_row
-            work.limit(resources.for_index(pages, 0))
-            if plan.keep_red_links:
-                titles = work.query("SELECT approx_count_distinct(hash) FROM targets")[0][0].as_py()
-                work.limit(resources.for_index(pages, titles))
-            if overlaps(work):  # two threads cannot import one package safely
-                _load_libraries(plan.conventions.language)
+    with Indexing(shards, plan.dictionaries, plan.conventions, out, out / "scratch") as work:
+        work.keep_red_links, pages = plan.keep_red_links, shards[-1].stop_row
+        work.limit(resources.for_index(pages, 0))
+        if plan.keep_red_links:
+            work.limit(resources.for_index(pages, merge_linked_titles(work)))
+        _load_libraries(plan.conventions.language)  # two threads cannot import one package safely
+        with threadpool_limits(1):  # the last bits depend on how BLAS divides its sums
             written = write_tables(work, all_tables(), lambda t, own: t.build(own), report)
-    except duckdb.OutOfMemoryException as error:
-        raise Interrupted(
-            "indexing ran out of memory, or of disk to stand in for it; with a larger --memory or "
-            "more room, the same command goes on from here"
-        ) from error
     write_manifest(
         out,
         "KB",

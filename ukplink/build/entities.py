@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ukplink.build.identity import Identities, add_other_scripts, read_pages, resolve_identities
+from ukplink.build.linked_titles import each_linked
 from ukplink.build.rows import check_own_ids, page_column, separate_rows, take_supplements
+from ukplink.build.strings import ragged_strings
 from ukplink.build.tac_mapping import map_tac_entries
 from ukplink.build.twins import red_twins
 from ukplink.build.type_rules import type_rules
-from ukplink.build.workspace import Columns, Workspace, blocks_of, columns_of, ragged_strings
+from ukplink.build.workspace import Columns, Workspace, blocks_of
 from ukplink.errors import UkplinkError
 from ukplink.kb import schema
 from ukplink.text.hashing import mix_all
@@ -80,8 +82,9 @@ def _page_strings(work: Workspace, column: str, rows: Array) -> pa.ChunkedArray:
     return pa.chunked_array(pieces, pa.large_string()).take(pa.array(places, mask=rows < 0))
 
 
-def _titles(work: Workspace, pages: Columns, identities: Array, rows: Array) -> pa.ChunkedArray:
+def _titles(work: Workspace, entities: Entities, identities: Array, rows: Array) -> pa.ChunkedArray:
     """A page's own title, or for a red link the title that was linked."""
+    pages, of_identity = entities.pages, entities.of_identity
     titles = _page_strings(work, "title", rows)
     # Another page has this title now, so say which version it is from.
     displaced = (rows >= 0) & (take(pages["hash"], rows, -1) != identities)
@@ -91,15 +94,18 @@ def _titles(work: Workspace, pages: Columns, identities: Array, rows: Array) -> 
         suffixes = labels.take(take(pages["version"], rows, 0))
         labelled = pc.binary_join_element_wise(titles, suffixes, pa.scalar("", pa.large_string()))
         titles = pc.if_else(displaced, labelled, titles)
-    red = np.flatnonzero(rows < 0)
-    if len(red):
-        work.database.register("red", pa.table({"entity": red, "hash": identities[red]}))
-        sql = """SELECT DISTINCT entity AS key, title AS value FROM red JOIN targets USING (hash)
-            ORDER BY key, value"""
-        linked = pa.chunked_array(batch["value"] for batch in work.first_of_each_key(sql))
-        linked = linked.cast(pa.large_string())
-        work.database.unregister("red")
-        titles = pc.coalesce(titles, linked.take(pa.array(np.cumsum(rows < 0) - 1, mask=rows >= 0)))
+    if (rows < 0).any():
+
+        def read(linked: pa.Table) -> pa.Table:
+            entities = of_identity.get(linked["hash"].to_numpy())
+            found = pa.table({"entity": entities, "title": linked["title"].cast(pa.large_string())})
+            return found.filter(take(rows, entities, 0) < 0)
+
+        red = pa.concat_tables(each_linked(work, read))
+        places = np.full(len(rows), -1)
+        places[red["entity"].to_numpy()] = len(titles) + np.arange(len(red))
+        places[rows >= 0] = np.flatnonzero(rows >= 0)
+        titles = pa.chunked_array([*titles.chunks, *red["title"].chunks]).take(places)
     return titles
 
 
@@ -195,9 +201,12 @@ def _fine_types(work: Workspace, entities: Entities) -> Array:
 
 def _linked(work: Workspace, identities: Identities) -> Iterator[tuple[Array, Array]]:
     """The identity behind each linked title, and its count of links in tenths."""
-    for batch in work.batches("FROM linked"):
-        targets = columns_of(batch)
-        yield identities.of_titles(targets["hash"]), np.round(targets["count"] * 10)
+
+    def read(linked: pa.Table) -> tuple[Array, Array]:
+        counts = linked["count"].to_numpy().astype(np.float64)
+        return identities.of_titles(linked["hash"].to_numpy()), np.round(counts * 10)
+
+    return each_linked(work, read)
 
 
 def _number_entities(
@@ -231,9 +240,6 @@ def write_entities(work: Workspace, keep_red_links: bool) -> Entities:
     pa.default_memory_pool().release_unused()
     identities = resolve_identities(pages)
     add_other_scripts(work, identities)
-    work.database.execute(
-        "CREATE TABLE linked AS SELECT hash, sum(count) AS count FROM targets GROUP BY hash"
-    )
     known = identities.of_row[identities.of_row >= 0]
     if keep_red_links:
         identities.twins = red_twins(work, pages, identities)
@@ -251,7 +257,6 @@ def write_entities(work: Workspace, keep_red_links: bool) -> Entities:
         )
 
     of_identity, by_entity = _number_entities(work, pages, identities, known)
-    work.database.execute("DROP TABLE linked")
     del known
     pages["entity"] = of_identity.get(identities.of_row)
     # An article's identity is its title. A redirect may be about something else, and gets none.
@@ -275,7 +280,8 @@ def write_entities(work: Workspace, keep_red_links: bool) -> Entities:
     )
     rows = entities.first_rows(np.flatnonzero(~pages["tac"]))
     only_tac = entities.first_rows(tac_rows[steps == schema.TAC_ONLY])
-    entities.titles = _titles(work, pages, by_entity, np.where(rows >= 0, rows, only_tac))
+    entities.titles = _titles(work, entities, by_entity, np.where(rows >= 0, rows, only_tac))
+    work.discard("linked")
     entities.fine_types = _fine_types(work, entities)
     work.out.save_ragged("entity.title", ragged_strings(entities.titles))
     work.out.save("entity.type", entities.fine_types)

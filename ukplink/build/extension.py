@@ -8,7 +8,8 @@ import numpy as np
 from ukplink.build.changes import Change
 from ukplink.build.extract import THE_PAGE_ITSELF, Conventions, extract
 from ukplink.build.sources.records import Page, PagesChunk
-from ukplink.build.workspace import Columns, columns_of, ragged_strings
+from ukplink.build.strings import ragged_strings
+from ukplink.build.workspace import Columns, columns_of
 from ukplink.kb import schema
 from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.kb.segment import SegmentFiles

@@ -4,7 +4,6 @@ pages    a row for each page
 links    a row for each link and for each name that a page gives itself, in hashes
 targets  the title behind each target's hash, and how often it is linked
 names    the spelling behind each name key
-words    how often each word occurs
 """
 
 import gc
@@ -14,8 +13,10 @@ from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ukplink.build.sources.records import Chunk, NameCount, Page
+from ukplink.build.strings import hashes_of, spellings_of, words_of
 from ukplink.build.type_rules import type_rules
 from ukplink.errors import UkplinkError
 from ukplink.kb import schema
@@ -24,7 +25,6 @@ from ukplink.text.hashing import hash_texts
 from ukplink.text.names import split_qualifier
 from ukplink.util.arrays import take
 from ukplink.util.compiled import Array
-from ukplink.util.hashtable import factorize
 
 MAX_TEXT = 20_000  # characters of a page that its terms and its links' contexts come from
 MAX_NAME = 200
@@ -101,19 +101,27 @@ class _Links:
         self.add(-1, schema.COUNTED, names, targets)
 
 
-def _distinct(strings: list[str | None]) -> tuple[list[str], Array]:
+def _distinct(strings: list[str | None]) -> tuple[pa.Array, Array]:
     encoded = pa.array(strings, pa.string()).dictionary_encode()
-    return encoded.dictionary.to_pylist(), encoded.indices.fill_null(-1).to_numpy()
+    return encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
 
 
-def describe_names(names: list[str]) -> tuple[Array, Array, pa.Table]:
+def _title_hashes(titles: pa.Array, case_sensitive: bool) -> Array:
+    """As `schema.title_hashes`, which is needed only for those that may lack their capital."""
+    hashes = hashes_of(titles)
+    rows = np.flatnonzero(pc.invert(pc.match_substring_regex(titles, "^[A-Z0-9]")))
+    hashes[rows] = schema.title_hashes(titles.take(rows).to_pylist(), case_sensitive)
+    return hashes
+
+
+def describe_names(names: pa.Array) -> tuple[Array, Array, pa.Table]:
     """Each name's key (-1 if it is none) and shape, and the table of their spellings."""
-    words = word.split_words(names)
+    words = words_of(names)
     usable = (np.diff(words.offsets) > 0) & (np.diff(words.origins) <= MAX_NAME)
     keys = np.where(usable, words.text_keys(), -1)
     shapes = take(words.shapes, np.where(usable, words.offsets[:-1], -1), word.CASELESS)
-    spellings = words.spellings(words.offsets[:-1][usable], words.offsets[1:][usable])
-    table = pa.table({"key": keys[usable], "spelling": pa.array(spellings, pa.string())})
+    spellings = spellings_of(words, words.offsets[:-1][usable], words.offsets[1:][usable])
+    table = pa.table({"key": keys[usable], "spelling": spellings})
     return keys, shapes, table
 
 
@@ -123,7 +131,7 @@ def _link_tables(links: _Links, conventions: Conventions) -> dict[str, pa.Table]
     names, name_codes = _distinct(links.names)
     keys, shapes, spellings = describe_names(names)
     titles, target_codes = _distinct(links.targets)
-    hashes = schema.title_hashes(titles, conventions.case_sensitive)
+    hashes = _title_hashes(titles, conventions.case_sensitive)
 
     counts = np.ones(len(kinds), np.float32)
     counts[kinds == schema.COUNTED] = links.counts
@@ -133,7 +141,7 @@ def _link_tables(links: _Links, conventions: Conventions) -> dict[str, pa.Table]
     # A category or a variant is a name for an article, but never makes it an entity.
     pointing = (target_codes >= 0) & (kinds != schema.CATEGORY) & (kinds != schema.ALIAS)
     linked = np.bincount(target_codes[pointing], counts[pointing], len(titles)).astype(np.float32)
-    targets = pa.table({"hash": hashes, "title": pa.array(titles, pa.string()), "count": linked})
+    targets = pa.table({"hash": hashes, "title": titles, "count": linked})
     return {
         "links": pa.table(
             {
@@ -210,27 +218,6 @@ def _page_table(pages: list[Page], texts: list[str], conventions: Conventions) -
     return table
 
 
-def _word_table(texts: list[str]) -> pa.Table:
-    words = word.split_words(texts)
-    firsts, codes = factorize(words.hashes)
-    size = len(firsts)
-    once_a_page, _ = factorize(words.text_of_word() * size + codes)
-    inside = words.gaps < word.STOP  # a sentence's first word says nothing about case
-    counts = np.bincount(codes, minlength=size)
-    # Only common words are stemmed, so only they need a spelling.
-    stops = np.where(counts > 1, firsts + 1, firsts)
-    return pa.table(
-        {
-            "hash": words.hashes[firsts],
-            "spelling": pa.array(words.spellings(firsts, stops), pa.string()),
-            "count": counts,
-            "pages": np.bincount(codes[once_a_page], minlength=size),
-            "inside": np.bincount(codes[inside], minlength=size),
-            "lower": np.bincount(codes[inside & (words.shapes == word.LOWER)], minlength=size),
-        }
-    )
-
-
 def extract(chunk: Chunk, conventions: Conventions) -> dict[str, pa.Table]:
     """The chunk's tables by name."""
     gc.disable()  # millions of small objects, and no cycles among them
@@ -250,6 +237,5 @@ def _extract(chunk: Chunk, conventions: Conventions) -> dict[str, pa.Table]:
     texts = [_page_text(page) for page in pages]
     return {
         "pages": _page_table(pages, texts, conventions),
-        "words": _word_table(texts),
         **_link_tables(links, conventions),
     }

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ukplink.build.workspace import Columns, Workspace, columns_of
+from ukplink.build.workspace import Columns, Shard, Workspace, columns_of
 from ukplink.kb.schema import title_hashes
 from ukplink.kb.versions import Version, join_versions, were_merged
 from ukplink.text.chinese import HAN, in_each_script
@@ -97,13 +98,14 @@ class Identities:
 
     def of_titles(self, titles: Array, version: int = 0) -> Array:
         """Looks in `version` first, then in the others. An unknown title is its own identity."""
-        found = np.full(len(titles), -1, np.int64)
-        for number in sorted(self.versions, key=lambda number: number != version):
-            missing = np.flatnonzero(found == -1)
-            found[missing] = self.versions[number].get(titles[missing])
-        found = np.where(found == -1, titles, found)
-        twins = self.twins.get(found) if self.twins else found
-        return np.where(twins >= 0, twins, found)
+        found = titles.copy()
+        for number in sorted(self.versions, key=lambda number: number != version)[::-1]:
+            meanings = self.versions[number].get(titles)
+            np.copyto(found, meanings, where=meanings != -1)
+        if self.twins:
+            twins = self.twins.get(found)
+            np.copyto(found, twins, where=twins >= 0)
+        return found
 
 
 def _separate_namesakes(pages: Columns, rows: Array, owners: HashMap, identities: Array) -> None:
@@ -183,10 +185,13 @@ def add_other_scripts(work: Workspace, identities: Identities) -> None:
     """Chinese Wikipedia finds a page by its title in either script, without a redirect."""
     if work.conventions.language == "ja" or 0 not in identities.versions:
         return
-    found = work.query(
-        f"""SELECT title, hash, redirect FROM pages
-        WHERE strlen(title) > length(title) AND regexp_matches(title, '[{HAN}]') ORDER BY title"""
-    )
+
+    def read(shard: Shard) -> pa.Table:
+        pages = shard.table("pages", ["title", "hash", "redirect"])
+        pages = pages.filter(pc.invert(pc.string_is_ascii(pages["title"])))
+        return pages.filter(pc.match_substring_regex(pages["title"], f"[{HAN}]"))
+
+    found = pa.concat_tables(work.each_shard(read)).sort_by("title")
     if not (found["redirect"].to_numpy() < 0).any():  # other wikis have only redirects so named
         return
     known, titles = identities.versions[0], found["title"].to_pylist()

@@ -1,38 +1,18 @@
 """Index: writes a KB's tables in turn, from shards or from a pack."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import pyarrow as pa
 
+from ukplink.build.budget import MB
 from ukplink.kb.tables.table import Counts, Indexing, Table
 from ukplink.util.progress import Report
 
-# For sources this small, tables that use one core are written beside the others. For larger ones
-# they would compete for memory, and DuckDB keeps the cores busy by itself.
-_OVERLAP_SHARDS = 30
-
-
-def overlaps(work: Indexing) -> bool:
-    return work.jobs > 1 and len(work.shards) <= _OVERLAP_SHARDS
-
-
-class _Progress:
-    """Reports the share of the time that has passed, moving on with each shard."""
-
-    def __init__(self, tables: Sequence[Table], shards: int, report: Report) -> None:
-        self.total, self.shards, self.report = sum(t.effort for t in tables), shards, report
-        self.done = self.goal = self.stride = 0.0
-
-    def begin(self, effort: int) -> None:
-        self.done, self.goal, self.stride = self.goal, self.goal + effort, 0
-        self.advance()
-        self.stride = effort / (self.shards + 1)
-
-    def advance(self) -> None:
-        self.done = min(self.done + self.stride, self.goal)
-        self.report("Indexing", 100 * self.done / self.total, 100)
+# No table keeps all cores busy throughout, so two are written at once if memory allows.
+_MEMORY_FOR_TWO = 1000 * MB
+_REPORT_SECONDS = 0.2
 
 
 def write_tables(
@@ -42,28 +22,36 @@ def write_tables(
     report: Report,
 ) -> dict[str, Any]:
     """Calls `write` for each table once those that it needs are done. Returns manifest entries."""
-    tables = [table for table in tables if table.is_wanted(work.options)]
-    progress = _Progress(tables, len(work.shards), report)
-    work.shard_done = progress.advance
-    results: dict[str, Future[Counts]] = {}
+    waiting = [table for table in tables if table.is_wanted(work.options)]
+    tables, lanes = list(waiting), min(work.jobs, 1 + (work.spare_memory >= _MEMORY_FOR_TWO))
+    running: dict[Future[Counts], Table] = {}
+    results: dict[str, Counts] = {}
+    shares = dict.fromkeys(tables, 0.0)  # of each table's work, what is done
 
-    def run(table: Table, workspace: Indexing) -> Counts:
-        for name in table.needs:
-            results[name].result()
-        counts = write(table, workspace)
-        pa.default_memory_pool().release_unused()
-        return counts
+    def run(table: Table) -> Counts:
+        def advance() -> None:
+            shares[table] += (1 - shares[table]) / len(work.shards)  # some pass over them often
 
-    with ThreadPoolExecutor(1) as aside:
-        for table in tables:
-            progress.begin(table.effort)
-            if table.single_core and overlaps(work):
-                results[table.name] = aside.submit(run, table, work.for_another_thread())
-            else:
-                results[table.name] = Future()
-                results[table.name].set_result(run(table, work))
-    counts = {k: v for result in results.values() for k, v in (result.result() or {}).items()}
-    progress.begin(0)
+        work.of_thread.shard_done = advance
+        return write(table, work)
+
+    with ThreadPoolExecutor(lanes) as pool:
+        try:
+            while waiting or running:
+                ready = [table for table in waiting if results.keys() >= set(table.needs)]
+                for table in ready[: lanes - len(running)]:
+                    waiting.remove(table)
+                    running[pool.submit(run, table)] = table
+                for finished in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
+                    table = running.pop(finished)
+                    results[table.name], shares[table] = finished.result(), 1
+                    pa.default_memory_pool().release_unused()
+                done = sum(table.effort * share for table, share in shares.items())
+                report("Indexing", 100 * done / sum(table.effort for table in tables), 100)
+        except BaseException:
+            work.stopped.set()
+            raise
+    counts = {k: v for table in tables for k, v in (results[table.name] or {}).items()}
     return {
         "tables": {table.name: table.version for table in tables},
         "counts": dict(sorted(counts.items())),

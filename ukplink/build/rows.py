@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 import numpy as np
+import pyarrow as pa
 
-from ukplink.build.workspace import Columns, Workspace
+from ukplink.build.workspace import Columns, Shard, Workspace
 from ukplink.errors import InputError
 from ukplink.util.arrays import HashMap
 from ukplink.util.compiled import Array
@@ -29,17 +30,20 @@ def check_own_ids(work: Workspace) -> None:
     scopes = defaultdict(list)
     for shard in work.shards:
         if shard.kind in ("pages", "tac"):
-            scopes[shard.kind, shard.dictionary].append(shard.folder / "pages.parquet")
-    for files in scopes.values():
-        work.view("own", files)
-        named = "FROM own WHERE id_hash >= 0 AND hash >= 0 AND redirect < 0 AND NOT removed"
-        repeats = f"SELECT id_hash {named} GROUP BY id_hash HAVING count(*) > 1"
-        rows = work.query(
-            f"""SELECT id, place {named} AND id_hash = (SELECT min(id_hash) FROM ({repeats}))
-            ORDER BY length(place), place LIMIT 2"""
-        )
-        if len(rows):
-            raise repeated_id(rows["id"][0].as_py(), *rows["place"].to_pylist())
+            scopes[shard.kind, shard.dictionary].append(shard)
+
+    def named(shard: Shard, *more: str) -> pa.Table:
+        table = shard.table("pages", ["id_hash", "hash", "redirect", "removed", *more])
+        ids, titles, redirects, removed = (column.to_numpy() for column in table.columns[:4])
+        return table.filter((ids >= 0) & (titles >= 0) & (redirects < 0) & ~removed)
+
+    for shards in scopes.values():
+        ids = np.sort(np.concatenate([named(shard)["id_hash"].to_numpy() for shard in shards]))
+        if len(repeats := ids[1:][ids[1:] == ids[:-1]]):
+            rows = pa.concat_tables(named(shard, "id", "place") for shard in shards)
+            rows = rows.filter(rows["id_hash"].to_numpy() == repeats[0])
+            places = sorted(rows["place"].to_pylist(), key=lambda place: (len(place), place))
+            raise repeated_id(rows["id"][0].as_py(), *places[:2])
 
 
 def separate_rows(work: Workspace, pages: Columns) -> Array:

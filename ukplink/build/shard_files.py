@@ -1,7 +1,7 @@
 """How a shard's tables lie on disk.
 
 Hashes do not compress, so a shard stores few: a link refers to its rows in `names` and `targets`,
-and a name's key is computed from its spelling.
+and their hashes are computed again from their strings.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,23 +12,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ukplink.text.hashing import hash_texts
+from ukplink.build.strings import hashes_of
 from ukplink.util.compiled import Array
 
 # The columns of `links` that refer to another table, and the hashes that they stand for.
 _REFERENCES = {"key": ("names", "key"), "target": ("targets", "hash")}
+# Such a hash is stored as its difference from that of the string, which is nearly always 0.
+_HASHED = {"names": ("key", "spelling"), "targets": ("hash", "title")}
 _FIRST_ROW = -2  # references count down from here. Any other value stands for itself
 _SPLIT, _STRINGS = "BYTE_STREAM_SPLIT", "DELTA_LENGTH_BYTE_ARRAY"
 _ENCODINGS = {
     "links": dict.fromkeys(("key", "target", "start", "end"), _SPLIT),
     "names": {"spelling": _STRINGS},
     "targets": {"title": _STRINGS},
-    "words": {"spelling": _STRINGS},
 }
 
 
 def _with(table: pa.Table, name: str, values: Array) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, pa.array(values))
+
+
+def _toggled(table: pa.Table, hashes: str, strings: str) -> pa.Table:
+    return _with(table, hashes, table[hashes].to_numpy() ^ hashes_of(table[strings]))
 
 
 def shard_files(tables: Mapping[str, pa.Table]) -> dict[str, bytes]:
@@ -38,14 +43,10 @@ def shard_files(tables: Mapping[str, pa.Table]) -> dict[str, bytes]:
         rows = pc.index_in(links[column], tables[name][hashes]).fill_null(-1).to_numpy()
         links = _with(links, column, np.where(rows < 0, links[column], _FIRST_ROW - rows))
     files = {}
-    for name, table in {
-        **tables,
-        "links": links,
-        "names": tables["names"].drop_columns("key"),
-    }.items():
+    for name, table in {**tables, "links": links}.items():
         sink = pa.BufferOutputStream()
         pq.write_table(
-            table,
+            _toggled(table, *_HASHED[name]) if name in _HASHED else table,
             sink,
             compression="zstd",
             compression_level=3,
@@ -60,10 +61,9 @@ def shard_files(tables: Mapping[str, pa.Table]) -> dict[str, bytes]:
 def read_table(folder: Path, name: str, columns: Sequence[str] | None = None) -> pa.Table:
     """The table as it was given to `shard_files`."""
     with pq.ParquetFile(folder / f"{name}.parquet") as file:
-        table = file.read(None if name == "names" else columns, use_threads=False)
-    if name == "names":
-        table = table.add_column(0, "key", pa.array(hash_texts(table["spelling"].to_pylist())))
-        return table.select(columns or table.column_names)
+        table = file.read(None if name in _HASHED else columns, use_threads=False)
+    if name in _HASHED:
+        return _toggled(table, *_HASHED[name]).select(columns or table.column_names)
     for column in _REFERENCES.keys() & table.column_names if name == "links" else ():
         other, hashes = _REFERENCES[column]
         values = table[column].to_numpy().copy()

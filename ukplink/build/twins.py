@@ -5,39 +5,40 @@ A whole Wikipedia has redirects for these. A partial one lacks them, and would o
 """
 
 import numpy as np
+import pyarrow as pa
 
 from ukplink.build.identity import Identities
-from ukplink.build.workspace import Columns, Workspace, columns_of
+from ukplink.build.linked_titles import each_linked
+from ukplink.build.strings import words_of
+from ukplink.build.workspace import Columns, Shard, Workspace
 from ukplink.text.hashing import mix_all
-from ukplink.text.words import split_words
-from ukplink.util.arrays import HashMap
+from ukplink.util.arrays import HashMap, hash_index
 from ukplink.util.compiled import Array
-from ukplink.util.hashtable import factorize
-
-_TITLES = """SELECT hash, min(title) AS title, sum(count) AS count FROM (
-    SELECT hash, title, count FROM targets
-    UNION ALL SELECT hash, title, 0 FROM pages WHERE title IS NOT NULL
-) GROUP BY hash"""
 
 
-def _word_keys(titles: list[str]) -> Array:
-    """Equal for titles with the same words; -1 for one word, where case tells "MAN" from "Man"."""
-    words = split_words(titles)
+def _keyed(titles: pa.Table) -> Array:
+    """Their keys, hashes and counts. Titles with the same words have the same key.
+
+    Those of one word are left out, since there case tells "MAN" from "Man".
+    """
+    words = words_of(titles["title"])
     sums = np.diff(np.concatenate([[0], np.cumsum(words.hashes)])[words.offsets])
-    return np.where(np.diff(words.offsets) > 1, mix_all(words.text_keys() ^ sums, 0), -1)
+    counts = np.round(titles["count"].to_numpy()).astype(np.int64)
+    columns = [mix_all(words.text_keys() ^ sums, 0), titles["hash"].to_numpy(), counts]
+    return np.stack(columns)[:, np.diff(words.offsets) > 1]
+
+
+def _of_pages(shard: Shard) -> Array:
+    titles = shard.table("pages", ["hash", "title"]).drop_null()
+    return _keyed(titles.append_column("count", pa.array(np.zeros(len(titles)))))
 
 
 def red_twins(work: Workspace, pages: Columns, identities: Identities) -> HashMap:
     """Each such red link, to the identity of its twin with a page, or else with the most links."""
-    pieces = [np.zeros((3, 0), np.int64)]
-    for batch in work.batches(_TITLES):
-        columns = columns_of(batch.drop_columns("title"))
-        keys = _word_keys(batch["title"].to_pylist())
-        counts = np.round(columns["count"]).astype(np.int64)
-        pieces.append(np.stack([keys, columns["hash"], counts])[:, keys >= 0])
-    titles = np.concatenate(pieces, 1)
-    _, codes = factorize(titles[0])
-    keys, hashes, counts = titles[:, np.bincount(codes)[codes] > 1]
+    titles = np.concatenate([*each_linked(work, _keyed), *work.each_shard(_of_pages)], 1)
+    ordered = np.sort(titles[0])
+    shared = hash_index(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
+    keys, hashes, counts = titles[:, shared.find(titles[0]) >= 0]
 
     meanings = identities.of_titles(hashes)
     is_red = (meanings >= 0) & ~np.isin(meanings, identities.of_row)

@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from ukplink.errors import Interrupted, UkplinkError
 
 _LOCK, _BIN = "lock", "bin"
-# NumPy and DuckDB report a full disk without an error number.
+# NumPy reports a full disk without an error number.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None)
 
 

@@ -1,30 +1,30 @@
-"""What the indexing steps share: the shards, a DuckDB connection, and the KB being written."""
+"""What the indexing steps share: the shards, scratch space, and the KB being written."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from copy import copy
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ukplink.build.budget import IndexShare
 from ukplink.build.extract import Conventions
+from ukplink.build.partitions import Partitions
 from ukplink.build.shard_files import read_table
 from ukplink.kb.storage import ArrayFolder
-from ukplink.util.arrays import Ragged
 from ukplink.util.compiled import Array
-from ukplink.util.workers import TASKS_PER_WORKER, in_order
+from ukplink.util.workers import in_order
 
 Kind = Literal["dump", "pages", "page_props", "crosswikis", "tac"]
 Columns = dict[str, Array]
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 BATCH_ROWS = 1 << 17
+_SHARDS_PER_PARTITION, _PARTITIONS = 12, (16, 512)
 
 
 def columns_of(table: pa.Table | pa.RecordBatch) -> Columns:
@@ -34,16 +34,6 @@ def columns_of(table: pa.Table | pa.RecordBatch) -> Columns:
 def blocks_of(values: Array, size: int | None = None) -> list[Array]:
     """Consecutive pieces of an array; at least one, which may be empty."""
     return np.split(values, range(size or BATCH_ROWS, len(values), size or BATCH_ROWS))
-
-
-def ragged_strings(strings: pa.Array | pa.ChunkedArray | list[str]) -> Ragged:
-    strings = pa.array(strings, pa.large_string()) if isinstance(strings, list) else strings
-    whole = strings.cast(pa.large_string()).fill_null("")
-    whole = whole.combine_chunks() if isinstance(whole, pa.ChunkedArray) else whole
-    _, offset_buffer, data = whole.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[whole.offset :][: len(whole) + 1]
-    values = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
-    return Ragged(offsets - offsets[0], values)
 
 
 @dataclass(frozen=True)
@@ -80,116 +70,70 @@ class Workspace:
         self.options = conventions.options
         self.out = ArrayFolder(out)
         self.scratch = ArrayFolder(scratch)
-        self.jobs = 1
-        self.shard_done: Callable[[], None] = lambda: None
-        self.database = duckdb.connect(
-            config={
-                "threads": 1,
-                "temp_directory": str(scratch / "spill"),
-                "preserve_insertion_order": False,
-                "autoinstall_known_extensions": False,
-            }
-        )
-        self.database.execute("SET enable_progress_bar = false")
-        # It would fill DuckDB's whole share with copies of what the system caches anyway.
-        self.database.execute("SET enable_external_file_cache = false")
-        for name in ("pages", "targets", "words") if shards else ():
-            self.view(name, [shard.folder / f"{name}.parquet" for shard in shards])
+        self.limit(IndexShare(1, 0))
+        self.of_thread = threading.local()  # its `shard_done` moves the progress bar on
+        self.stopped = threading.Event()  # ends the work of other threads
+        self._filed: dict[str, Partitions] = {}
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _kind: object, error: object, _traceback: object) -> None:
-        self.database.close()
+    def __exit__(self, *_: object) -> None:
         shutil.rmtree(self.scratch.path)
-        if isinstance(error, duckdb.IOException):
-            raise OSError(str(error)) from error
 
     def limit(self, share: IndexShare) -> None:
-        self.jobs = share.threads
-        self.database.execute(f"SET threads = {share.threads}")
-        self.database.execute(f"SET memory_limit = '{share.database_memory}B'")
+        self.jobs, self.spare_memory = share.threads, share.spare_memory
 
-    def for_another_thread(self) -> Self:
-        twin = copy(self)
-        twin.database, twin.shard_done = self.database.cursor(), lambda: None
-        return twin
+    @property
+    def entity_count(self) -> int:
+        return len(self.out.array("entity.flags"))
 
-    def view_scratch(self, name: str) -> None:
-        """Lets queries read all the tables saved as NAME-anything as one."""
-        self.view(name, sorted(self.scratch.path.glob(f"{name}-*.parquet")))
+    def discard(self, name: str) -> None:
+        """Frees the disk of the scratch files called NAME-anything."""
+        for path in self.scratch.path.glob(f"{name}-*"):
+            path.unlink()
 
-    def discard(self, *names: str) -> None:
-        """Frees the disk of scratch tables that are no longer needed."""
-        for name in names:
-            for path in self.scratch.path.glob(f"{name}-*"):
-                path.unlink()
-
-    def view(self, name: str, files: Sequence[Path]) -> None:
-        # DuckDB reads a path as a pattern, in which these characters are special.
-        literal = str.maketrans({"[": "[[]", "*": "[*]", "?": "[?]"})
-        paths = [str(file).translate(literal) for file in files]
-        self.database.read_parquet(paths, hive_partitioning=False).create_view(name)
-
-    def save_table(self, name: str, table: pa.Table) -> Path:
-        path = self.scratch.path / f"{name}.parquet"
-        pq.write_table(
-            table, path, compression="zstd", use_dictionary=False, write_statistics=False
-        )
-        return path
-
-    def each_shard(self, work: Callable[[Shard], Result]) -> Iterator[Result]:
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Threads suffice: Arrow, NumPy and our kernels release the GIL."""
         with ThreadPoolExecutor(self.jobs) as pool:
-            tasks = ((work, (shard,), dict[str, object]()) for shard in self.shards)
-            for result in in_order(pool.submit, lambda: TASKS_PER_WORKER * self.jobs, tasks):
-                self.shard_done()
+            tasks = ((work, (item,), dict[str, object]()) for item in items)
+            for result in in_order(pool.submit, lambda: 2 * self.jobs - 1, tasks):
+                if self.stopped.is_set():
+                    raise CancelledError
                 yield result
 
-    def query(self, sql: str) -> pa.Table:
-        return self.database.sql(sql).to_arrow_table()
+    def each_shard(self, work: Callable[[Shard], Result]) -> Iterator[Result]:
+        for result in self.each(work, self.shards):
+            getattr(self.of_thread, "shard_done", lambda: None)()
+            yield result
 
-    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
-        yield from self.database.sql(sql).arrow(BATCH_ROWS)
+    def file(self, name: str, rows: pa.Table, *, by_entity: bool = False) -> None:
+        """Adds rows for `each_partition`, from one thread at a time.
 
-    def first_of_each_key(self, sql: str) -> Iterator[pa.RecordBatch]:
-        """The first row for each `key` of a query that is sorted by `key`.
-
-        DuckDB can spill strings that it groups by, but not those that it aggregates.
+        Their "key" is a hash or, `by_entity`, has an entity's number above its low 32 bits.
         """
-        last = -1
-        for batch in self.batches(sql):
-            keys = batch["key"].to_numpy()
-            yield batch.filter(np.diff(keys, prepend=last) != 0)
-            last = keys[-1]
+        if name not in self._filed:
+            count = np.clip(len(self.shards) // _SHARDS_PER_PARTITION, *_PARTITIONS)
+            shares = np.arange(1, count) / count
+            # The first entities are the best known, and have the most rows.
+            bounds = (shares**2 * self.entity_count) // 1 * 2**32 if by_entity else shares * 2**63
+            self._filed[name] = Partitions(self.scratch.path / name, bounds.astype(np.int64))
+        self._filed[name].add(rows)
 
-    def runs(self, sql: str, by: str) -> Iterator[tuple[Columns, Array]]:
-        """The rows of a query sorted by `by`, in batches that never divide a run.
-
-        A run is the rows that agree in `by`. Each batch comes with the offsets of its runs.
-        """
-
-        def with_offsets(columns: Columns) -> tuple[Columns, Array]:
-            keys = columns[by]
-            changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
-            return columns, np.concatenate([[0], changes, [len(keys)]])
-
-        rest: Columns = {}
-        for batch in self.batches(sql):
-            columns = columns_of(batch)
-            if rest:
-                columns = {name: np.concatenate([rest[name], columns[name]]) for name in columns}
-            cut = np.searchsorted(columns[by], columns[by][-1])
-            rest = {name: values[cut:] for name, values in columns.items()}
-            if cut:
-                yield with_offsets({name: values[:cut] for name, values in columns.items()})
-        if rest:
-            yield with_offsets(rest)
+    def each_partition(self, name: str, work: Callable[[pa.Table], Result]) -> Iterator[Result]:
+        """Uses up the filed rows, by ascending ranges of keys. No entity is in two ranges."""
+        readers = self._filed.pop(name).readers() if name in self._filed else []
+        return self.each(lambda read: work(read()), readers)
 
 
 def rank_in_run(offsets: Array) -> Array:
     """By row: its place within its run."""
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def pair_keys(high: Array, low: Array | int) -> Array:
+    """Numbers that sort by `high`, and then by `low`."""
+    return high.astype(np.int64) << 32 | low
 
 
 def offsets_from_sizes(sizes: Array) -> Array:

@@ -13,6 +13,7 @@ OPEN_SQUARE, CLOSE_SQUARE, OPEN_CURLY, CLOSE_CURLY = b"[]{}"
 START, NAME_END, END, HOLDS_LINK = range(4)
 
 _LINK, _TEMPLATE, _TABLE = range(3)
+MAX_TITLE_LENGTH = 255
 
 
 @kernel
@@ -139,3 +140,24 @@ def pair_brackets(codes: Array) -> tuple[Array, Array, Array]:
             if closes == _LINK:
                 last_link = here
     return ends, rows[_LINK, : row_count[_LINK]], rows[_TEMPLATE, : row_count[_TEMPLATE]]
+
+
+@kernel
+def tidy_targets(codes: Array, links: Array, is_plain: Array, capitalise: bool) -> Array:
+    """A line for each link: its target if that is a title as it stands, as most are."""
+    lines = np.empty((links[:, NAME_END] - links[:, START]).sum(), np.uint32)
+    length = 0
+    for row in range(len(links)):
+        start, end = links[row, START] + 2, links[row, NAME_END]
+        is_tidy, last = 0 < end - start <= MAX_TITLE_LENGTH and codes[start] < 128, SPACE
+        for place in range(end - start if is_tidy else 0):
+            code = codes[start + place]
+            is_tidy &= code < len(is_plain) and is_plain[code] and not code == last == SPACE
+            lines[length + place] = last = code
+        if is_tidy and last != SPACE:
+            if capitalise and ord("a") <= lines[length] <= ord("z"):
+                lines[length] -= ord("a") - ord("A")
+            length += end - start
+        lines[length] = NEWLINE
+        length += 1
+    return lines[:length]

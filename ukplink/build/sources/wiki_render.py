@@ -83,6 +83,10 @@ def _write_text(
             continue
         code = int(codes[position])
         position += 1
+        if EQUALS < code < _NO_BREAK_SPACE and not (gap or at_line_start):  # most are letters
+            out[length] = code
+            length += 1
+            continue
         if code <= SPACE or code == _NO_BREAK_SPACE:
             if code == NEWLINE and is_body:
                 if at_line_start or in_heading or in_list or codes[position] == NEWLINE:

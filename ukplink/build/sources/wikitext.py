@@ -8,7 +8,14 @@ from urllib.parse import unquote
 import numpy as np
 
 from ukplink.build.sources.records import Page, Site, one_line
-from ukplink.build.sources.wiki_brackets import END, NAME_END, START, pair_brackets
+from ukplink.build.sources.wiki_brackets import (
+    END,
+    MAX_TITLE_LENGTH,
+    NAME_END,
+    START,
+    pair_brackets,
+    tidy_targets,
+)
 from ukplink.build.sources.wiki_html import BARRIER, FROM_LITERAL, SEAM, strip_html
 from ukplink.build.sources.wiki_render import ARTICLE, HIDDEN, PLAIN, render
 from ukplink.build.sources.wiki_templates import templates_of
@@ -20,15 +27,16 @@ from ukplink.text.words import split_words
 from ukplink.util.compiled import Array
 
 _FILE_NAMESPACE, _CATEGORY_NAMESPACE = 6, 14
-_MAX_TITLE_LENGTH = 255
 _MAX_RAW_NAME_LENGTH = 1000  # keeps the cache of template names small
 _NAME_START = 2  # letters, which most spellings of a name share
 
 _REDIRECT_WORD = re.compile(rf"\s*[#＃](?:{any_of(WORDS['redirects'])})\s*+:?\s*+(?=\[\[)", re.I)
 _FIRST_TARGET = re.compile(r"\[\[([^\[\]|]*+)")
 _MAGIC_WORD = re.compile(r"__([^\W\d_a-z]{3,30}(?:_[A-Z]{1,30}){0,3})__")
-# Most targets are titles as they stand.
-_TIDY_TARGET = re.compile(r"[A-Z0-9][A-Za-z0-9(),.'&–-]*+(?: [A-Za-z0-9(),.'&–-]++)*+")
+# By code point: whether it stays as it is in a title.
+_IS_PLAIN = np.zeros(0x2020, np.bool_)
+_IS_PLAIN[[*range(0x20, 0x7F), *range(0xC0, 0x250), *map(ord, "–—’")]] = True
+_IS_PLAIN[list(b":%<>{}[]|_#")] = False
 # Whatever makes a target more than a title to tidy.
 _UNUSUAL_TARGET = re.compile("[:%<>{}\x00-\x1f\U0010ff00-\U0010ff7f]")
 _FORBIDDEN_IN_TITLE = re.compile(r"[<>\[\]{}|\x00-\x08\n]")
@@ -121,31 +129,31 @@ class WikitextParser:
             source = _MAGIC_WORD.sub(lambda word: SEAM * len(word[0]), source)
         codes = np.frombuffer(bytearray(source + 2 * BARRIER, "utf-32-le"), np.uint32)
         ends, link_rows, template_rows = pair_brackets(codes)
-        targets = list(map(self._classify, _names(source, link_rows)))
+        kinds, targets = self._targets(source, codes, link_rows)
         templates = list(map(self._templates.meaning, _names(source, template_rows)))
         out, text_length, spans = render(
             codes,
             body_end,
             ends,
             link_rows,
-            np.array([kind for kind, _ in targets], np.int8),
+            kinds,
             template_rows,
             np.array([template.action for template in templates], np.int32),
             self._is_trail,
         )
         shown = str(out.data, "utf-32-le")
         page.text = shown[:text_length]
-        for row, start, end in zip(*spans.T.tolist(), strict=True):
-            if start < text_length:
-                page.links.append((start, end, targets[row][1]))
-            else:
-                page.other_links.append((shown[start:end], targets[row][1]))
-        categories = (name for kind, name in targets if kind == HIDDEN and name)
-        page.categories = list(dict.fromkeys(categories))
+        inside = spans[:, 1] < text_length
+        rows, starts, stops = spans[inside].T.tolist()
+        page.links = list(zip(starts, stops, map(targets.__getitem__, rows), strict=True))
+        outside = zip(*spans[~inside].T.tolist(), strict=True)
+        page.other_links = [(shown[start:end], targets[row]) for row, start, end in outside]
+        hidden = np.flatnonzero(kinds == HIDDEN).tolist()
+        page.categories = list(dict.fromkeys(targets[row] for row in hidden if targets[row]))
 
         def titles_of(selected: Array) -> list[str]:
             rows = spans[selected, 0].tolist()
-            return list(dict.fromkeys(targets[row][1] for row in rows))
+            return list(dict.fromkeys(targets[row] for row in rows))
 
         link_starts = link_rows[spans[:, 0], START]
         infoboxes = [row for row, template in enumerate(templates) if template.infobox is not None]
@@ -175,13 +183,21 @@ class WikitextParser:
                 page.related = _bearers(title, page.related)
         return page
 
+    def _targets(self, source: str, codes: Array, links: Array) -> tuple[Array, list[str]]:
+        """By link: what `_classify` says of it."""
+        lines = tidy_targets(codes, links, _IS_PLAIN, not self._case_sensitive)
+        titles = str(lines.data, "utf-32-le").split("\n")
+        kinds = np.full(len(links), ARTICLE, np.int8)
+        others = [row for row in range(len(links)) if not titles[row]]
+        for row, target in zip(others, _names(source, links[others]), strict=True):
+            kinds[row], titles[row] = self._classify(target)
+        return kinds, titles
+
     def _expand(self, wikitext: str) -> str:
         return self._templates.with_links(without_conversions(wikitext))
 
     def _classify(self, target: str) -> tuple[int, str]:
         """A link's kind, and the title of its article or category, if it has one."""
-        if len(target) <= _MAX_TITLE_LENGTH and _TIDY_TARGET.fullmatch(target):
-            return ARTICLE, target
         if _UNUSUAL_TARGET.search(target):
             target = unquote(target).translate(FROM_LITERAL).strip(" _")
             is_escaped = target.startswith(":")
@@ -198,6 +214,6 @@ class WikitextParser:
 
     def _title(self, raw: str) -> str:
         title = tidy_title(raw)
-        if len(title) > _MAX_TITLE_LENGTH:
+        if len(title) > MAX_TITLE_LENGTH:
             return ""
         return title if self._case_sensitive else capitalise(title)

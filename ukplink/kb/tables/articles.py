@@ -7,23 +7,30 @@ and the types need.
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from ukplink.build.extension import Extension
 from ukplink.build.extract import MAX_TEXT
 from ukplink.build.links import resolved_links
+from ukplink.build.strings import words_of
 from ukplink.build.workspace import Columns, Shard
 from ukplink.build.writers import ArrayWriter, row_sizes
 from ukplink.kb import schema
 from ukplink.kb.tables.bags import MAX_TERMS, bag_columns, pack_bags, unpack_bags
-from ukplink.kb.tables.contexts import file_windows, link_windows, range_ends
+from ukplink.kb.tables.contexts import link_windows, window_rows
 from ukplink.kb.tables.packing import Cut
 from ukplink.kb.tables.table import Indexing, Packed, Table
-from ukplink.kb.tables.topics import file_page_terms, term_matrix, title_term_matrix
+from ukplink.kb.tables.topics import (
+    file_page_terms,
+    term_matrix,
+    terms_and_vectors,
+    title_term_matrix,
+)
 from ukplink.kb.tables.types import MAX_LINK_EXAMPLES, link_examples
-from ukplink.kb.vocabulary import Terms, Vocabulary, bags_of
+from ukplink.kb.vocabulary import Vocabulary, bags_of
 from ukplink.text.hashing import mix_all
-from ukplink.text.words import Words, split_words
+from ukplink.text.words import Words
 from ukplink.util.compiled import Array
 from ukplink.util.lists import owners_of
 
@@ -39,10 +46,9 @@ class _TextPass:
     is_article: Array  # by row of the pages: whether it is its entity's text
     degrees: Array  # by entity
     example_share: float
-    range_ends: Array  # by which the contexts are filed
 
-    def _sample_links(self, shard: Shard, links: Columns, words: Words, terms: Terms) -> Array:
-        """Files the terms around a sample of the links, and returns examples for the types."""
+    def _sample_links(self, links: Columns, words: Words, terms: Array) -> tuple[pa.Table, Array]:
+        """The terms around a sample of the links, and examples for the types."""
         entities = self.work.entities
         lots = mix_all(links["row"] * MAX_TEXT + links["start"], 4)
         sampled = (links["kind"] == schema.TEXT_LINK) & (links["end"] <= MAX_TEXT)
@@ -51,35 +57,35 @@ class _TextPass:
         sampled &= lots % np.maximum(self.degrees[links["entity"]], 1) < SAMPLED_LINKS
         texts, targets, lots = links["page"][sampled], links["entity"][sampled], lots[sampled]
         first, stop = words.covering(texts, links["start"][sampled], links["end"][sampled])
-        windows = link_windows(words, terms.terms, texts, first, stop)
-        file_windows(self.work, shard, targets, lots, windows, self.range_ends)
+        windows = window_rows(targets, lots, link_windows(words, terms, texts, first, stop))
 
         types, lots = entities.fine_types[targets], mix_all(lots, 5)
         typed = (types >= 0) & (lots / 2**63 < self.example_share)
-        return link_examples(words, first[typed], stop[typed], types[typed], lots[typed])
+        return windows, link_examples(words, first[typed], stop[typed], types[typed], lots[typed])
 
-    def __call__(self, shard: Shard) -> tuple[Array, Array, Array, Array, int]:
-        """The entities whose text is here, their bags' sizes and values, type examples, and the
-        size of the pages' terms.
+    def __call__(self, shard: Shard) -> tuple[Array, Array, Array, pa.Table, Array, int]:
+        """The entities whose text is here, their bags' sizes and values, the links' windows,
+        type examples, and the size of the pages' terms.
         """
         entities = self.work.entities
-        words = split_words(shard.table("pages", ["text"])["text"].to_pylist())
-        terms = self.vocabulary.describe(words.hashes)
-        links = resolved_links(shard, entities)
+        words = words_of(shard.table("pages", ["text"])["text"])
+        terms, vectors = terms_and_vectors(self.vocabulary, words)
+        links = resolved_links(self.work, shard)
         usable = (links["entity"] >= 0) & (links["page"] >= 0) & shard.is_primary
         links = {name: values[usable] for name, values in links.items()}
-        own_terms = term_matrix(words, terms, self.title_terms.shape[1])
+        own_terms = term_matrix(words, vectors, self.title_terms.shape[1])
         size = file_page_terms(self.work, shard, own_terms, links, self.title_terms)
-        examples = self._sample_links(shard, links, words, terms)
+        windows, examples = self._sample_links(links, words, terms)
 
         rows = slice(shard.first_row, shard.stop_row)
         chosen = self.is_article[rows]
-        wanted = np.where(chosen[words.text_of_word()], terms.terms, -1)
+        wanted = np.where(np.repeat(chosen, np.diff(words.offsets)), terms, -1)
         offsets, bags = bags_of(wanted, words.offsets, MAX_TERMS)
         return (
             entities.pages["entity"][rows][chosen],
             np.diff(offsets)[chosen],
             bags,
+            windows,
             examples,
             size,
         )
@@ -99,10 +105,7 @@ class Articles(Table):
         typed_links = np.minimum(degrees[entities.fine_types >= 0], SAMPLED_LINKS).sum()
         title_terms = title_term_matrix(work, vocabulary, len(vocabulary.vector_idf()))
         example_share = MAX_LINK_EXAMPLES / max(1, typed_links * text_share)
-        ends = range_ends(work, np.minimum(degrees, SAMPLED_LINKS))
-        read = _TextPass(
-            work, vocabulary, title_terms, entities.is_article, degrees, example_share, ends
-        )
+        read = _TextPass(work, vocabulary, title_terms, entities.is_article, degrees, example_share)
 
         # Bags stay in the order of the sources, and each entity notes which one is its own.
         bag_of_entity = np.full(len(entities), -1, np.int32)
@@ -111,7 +114,8 @@ class Articles(Table):
             ArrayWriter(work.out.file("articles"), np.uint32) as writer,
             row_sizes(work.out, "articles") as sizes,
         ):
-            for with_text, bag_sizes, bags, found, size in work.each_shard(read):
+            for with_text, bag_sizes, bags, windows, found, size in work.each_shard(read):
+                work.file("contexts", windows, by_entity=True)
                 bag_of_entity[with_text] = done + np.arange(len(with_text))
                 done += len(with_text)
                 writer.append(bags)

@@ -1,12 +1,11 @@
 """For each entity, a bag of the terms around links to it."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pyarrow as pa
 
 from ukplink.build.extension import Extension
-from ukplink.build.workspace import Columns, Shard, offsets_from_sizes
+from ukplink.build.partitions import run_offsets, sorted_runs
+from ukplink.build.workspace import offsets_from_sizes, pair_keys
 from ukplink.build.writers import ArrayWriter
 from ukplink.kb.tables.bags import MAX_TERMS, bag_columns, pack_bags, unpack_bags
 from ukplink.kb.tables.packing import Cut
@@ -17,9 +16,6 @@ from ukplink.util.compiled import Array, kernel
 
 WINDOW = 8  # terms on each side of a link
 _ROOM_PER_TERM = 60
-# A large KB's windows are filed by ranges of entities. Each range is sorted and deleted in turn,
-# so that the disk never holds all of them beside their sorted copy and their bags.
-_SHARDS_PER_RANGE, _MOST_RANGES = 16, 8
 
 
 @kernel
@@ -39,50 +35,35 @@ def link_windows(words: Words, terms: Array, texts: Array, firsts: Array, stops:
     return windows
 
 
-def _range_count(work: Indexing) -> int:
-    return min(1 + len(work.shards) // _SHARDS_PER_RANGE, _MOST_RANGES)
+def window_rows(targets: Array, lots: Array, windows: Array) -> pa.Table:
+    """All are by link. `lots` are random, and give an entity's windows a fixed order."""
+    kind = pa.binary(windows.itemsize * 2 * WINDOW)
+    terms = pa.Array.from_buffers(kind, len(windows), [None, pa.py_buffer(windows)])
+    return pa.table({"key": pair_keys(targets, lots >> 31), "terms": terms})
 
 
-def range_ends(work: Indexing, windows: Array) -> Array:
-    """Entities at which to part ranges of about equal size. `windows` is by entity."""
-    count = _range_count(work)
-    return np.searchsorted(np.cumsum(windows), windows.sum() * np.arange(1, count) // count)
-
-
-def file_windows(
-    work: Indexing, shard: Shard, targets: Array, lots: Array, windows: Array, ends: Array
-) -> None:
-    """All but `ends` are by link. `lots` are random, and give an entity's windows a fixed order."""
-    size = windows.itemsize * 2 * WINDOW
-    column = pa.array(windows.view(f"V{size}").ravel(), pa.binary(size))
-    table = pa.table({"entity": targets, "lot": lots, "terms": column})
-    ranges = np.searchsorted(ends, targets)
-    for number in range(len(ends) + 1):
-        work.save_table(f"contexts{number}-{shard.folder.name}", table.filter(ranges == number))
-
-
-def _sorted_windows(work: Indexing) -> Iterator[tuple[Columns, Array]]:
-    for name in (f"contexts{number}" for number in range(_range_count(work))):
-        work.view_scratch(name)
-        yield from work.runs(f"SELECT entity, terms FROM {name} ORDER BY entity, lot", "entity")
-        work.discard(name)
+def _bags(rows: pa.Table) -> tuple[Array, Array, Array]:
+    """The entities, and the sizes and values of their bags."""
+    keys = rows["key"].to_numpy()
+    order, _ = sorted_runs(keys)
+    entities, windows = keys[order] >> 32, rows["terms"].take(order).chunk(0).buffers()[1]
+    offsets = run_offsets(entities)
+    bag_offsets, bags = bags_of(np.frombuffer(windows, np.int32), offsets * 2 * WINDOW, MAX_TERMS)
+    return entities[offsets[:-1]], np.diff(bag_offsets), bags
 
 
 class Contexts(Table):
     name = "contexts"
     optional = False
     needs = ("articles",)  # whose pass over the text files the windows
-    single_core = True
     effort = 7
     packed = bag_columns(name)
 
     def build(self, work: Indexing) -> None:
         sizes = np.zeros(work.entity_count, np.int64)
         with ArrayWriter(work.out.file("contexts"), np.uint32) as writer:
-            for rows, offsets in _sorted_windows(work):
-                terms = np.frombuffer(b"".join(rows["terms"]), np.int32)
-                bag_offsets, bags = bags_of(terms, offsets * 2 * WINDOW, MAX_TERMS)
-                sizes[rows["entity"][offsets[:-1]]] = np.diff(bag_offsets)
+            for entities, bag_sizes, bags in work.each_partition("contexts", _bags):
+                sizes[entities] = bag_sizes
                 writer.append(bags)
         work.out.save_offsets("contexts", offsets_from_sizes(sizes))
 

@@ -9,6 +9,7 @@ from ukplink.build.extension import Extension
 from ukplink.build.extract import MAX_TEXT
 from ukplink.build.links import resolved_links
 from ukplink.build.sources.records import Page
+from ukplink.build.strings import characters_of
 from ukplink.build.workspace import Shard
 from ukplink.kb.schema import TEXT_LINK
 from ukplink.kb.tables.per_entity import EntityNumbers
@@ -26,9 +27,10 @@ def _follow(characters: Array, starts: Array, articles: frozenset[str]) -> Array
     for article in articles:
         letters = codepoints([f"{article} "])[0]
         for firsts in (starts - len(letters), starts):
-            window = characters.take(firsts[:, None] + np.arange(-1, len(letters)), mode="clip")
-            is_whole = (window[:, 0] < ord("A")) | (firsts == 0)
-            found |= is_whole & (window[:, 1:] | 0x20 == letters).all(1)  # in either case
+            rows = np.flatnonzero(characters.take(firsts, mode="clip") | 0x20 == letters[0])
+            window = characters.take(firsts[rows, None] + np.arange(-1, len(letters)), mode="clip")
+            is_whole = (window[:, 0] < ord("A")) | (firsts[rows] == 0)
+            found[rows] |= is_whole & (window[:, 1:] | 0x20 == letters).all(1)  # in either case
     return found
 
 
@@ -36,6 +38,7 @@ class Determiners(EntityNumbers):
     """The share of an entity's links in running text that follow an article; NaN without any."""
 
     name = "determiners"
+    needs = ("graph",)
 
     def page_columns(self, pages: Sequence[Page], language: str) -> dict[str, pa.Array]:
         return {}
@@ -45,18 +48,18 @@ class Determiners(EntityNumbers):
         links, after_article = np.zeros((2, work.entity_count), np.float32)
 
         def read(shard: Shard) -> tuple[Array, Array]:
-            own = resolved_links(shard, work.entities)
+            own = resolved_links(work, shard)
             rows = (own["kind"] == TEXT_LINK) & (own["entity"] >= 0) & (own["end"] <= MAX_TEXT)
             rows[rows] = ~work.entities.pages["held"][own["row"][rows]]
             if not rows.any():
                 return np.zeros(0, np.int64), np.zeros(0, bool)
-            characters, origins = codepoints(shard.table("pages", ["text"])["text"].to_pylist())
+            characters, origins = characters_of(shard.table("pages", ["text"])["text"])
             starts = origins[own["page"][rows]] + own["start"][rows]
             return own["entity"][rows], _follow(characters, starts, articles)
 
         for entities, follows in work.each_shard(read) if articles else ():
-            np.add.at(links, entities, 1)
-            np.add.at(after_article, entities[follows], 1)
+            np.add.at(links, entities, np.float32(1))
+            np.add.at(after_article, entities[follows], np.float32(1))
         # One link proves little, so each share is drawn toward a quarter.
         shares = np.rint((after_article + 0.25) / (links + 1) * _STEPS) / _STEPS
         work.out.save(f"entity.{self.name}", np.where(links > 0, shares, np.nan))

@@ -1,6 +1,7 @@
 """The dictionaries from names to entities, with a count for each dictionary."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,8 @@ import pyarrow.compute as pc
 
 from ukplink.build.extension import ANCHORS, OWN_NAMES, Extension
 from ukplink.build.extract import MAX_NAME, describe_names
-from ukplink.build.workspace import Workspace, blocks_of, rank_in_run
+from ukplink.build.partitions import run_offsets, sorted_runs
+from ukplink.build.workspace import Workspace, blocks_of, columns_of, pair_keys, rank_in_run
 from ukplink.build.writers import ArrayWriter, index_keys, row_sizes
 from ukplink.kb import schema
 from ukplink.kb.overlay import merge_entries
@@ -19,7 +21,7 @@ from ukplink.text.names import split_qualifier
 from ukplink.text.words import LOWER, name_keys, split_words
 from ukplink.util.arrays import Ragged, hash_index, offsets_of
 from ukplink.util.compiled import Array
-from ukplink.util.lists import row_sums_by
+from ukplink.util.lists import owners_of, row_sums_by
 
 MAX_ENTRIES = 200  # entities kept for one name
 # Nothing links to an entity that an overlay adds, and rankers learn that such entities are wrong.
@@ -32,55 +34,64 @@ _TITLE, _BARE_TITLE, _SPELLED = range(3)
 _ROOM_PER_NAME = 60
 
 
-def _file_titles(work: Indexing) -> None:
-    """Each title names its entity, with and without its qualifier."""
-    for first, titles in work.title_batches():
-        bare = {
-            number: name
-            for number, title in enumerate(titles)
-            if ("," in title or "(" in title) and (name := split_qualifier(title)[0]) != title
-        }
-        keys, _, spellings = describe_names([*titles, *bare.values()])
-        numbers = np.concatenate([np.arange(len(titles)), np.array(list(bare), np.int64)])
-        kinds = np.repeat([schema.TITLE, schema.BARE_TITLE], [len(titles), len(bare)])
-        entries = {
-            "key": keys,
-            "entity": (numbers + first).astype(np.int32),
-            "dictionary": np.zeros(len(keys), np.uint8),
-            "tenths": np.where(kinds == schema.TITLE, 10, 5),
-            "held": np.zeros(len(keys), bool),
-            "flags": (1 << kinds).astype(np.uint16),
-        }
-        work.save_table(f"entries-titles-{first}", pa.table(entries).filter(keys >= 0))
-        work.save_table(f"names-{first}", spellings)
+def _title_entries(first: int, titles: pa.Array) -> tuple[pa.Table, pa.Table]:
+    """Each title names its entity, with and without its qualifier. Also gives the spellings."""
+    marked = np.flatnonzero(pc.match_substring_regex(titles, "[,(]"))
+    bare = {
+        number: name
+        for number, title in zip(marked.tolist(), titles.take(marked).to_pylist(), strict=True)
+        if (name := split_qualifier(title)[0]) != title
+    }
+    names = pa.concat_arrays([titles, pa.array(bare.values(), titles.type)])
+    keys, _, spellings = describe_names(names)
+    numbers = np.concatenate([np.arange(len(titles)), np.array(list(bare), np.int64)])
+    kinds = np.repeat([schema.TITLE, schema.BARE_TITLE], [len(titles), len(bare)])
+    entries = {
+        "key": keys,
+        "entity": (numbers + first).astype(np.int32),
+        "dictionary": np.zeros(len(keys), np.uint8),
+        "tenths": np.where(kinds == schema.TITLE, 10, 5),
+        "held": np.zeros(len(keys), bool),
+        "flags": (1 << kinds).astype(np.uint16),
+    }
+    return pa.table(entries).filter(keys >= 0), spellings
+
+
+def _summed(filed: pa.Table, dictionaries: int) -> tuple[Array, Array, Array, Array, Array]:
+    """Keys and their numbers of entries; and the entries' entities, flags and counts.
+
+    The last column of counts is the held-out part of the first.
+    """
+    rows = columns_of(filed)
+    order, name_offsets = sorted_runs(rows["key"], rows["entity"])
+    keys = rows.pop("key")[order[name_offsets[:-1]]]
+    rows = {name: values[order] for name, values in rows.items()}
+    names = owners_of(name_offsets)
+    firsts = run_offsets(pair_keys(names, rows["entity"]))[:-1]
+    flags = np.bitwise_or.reduceat(rows["flags"] * ~rows["held"], firsts)
+    masks = [*(rows["dictionary"] == number for number in range(dictionaries)), rows["held"]]
+    tenths = np.column_stack([np.add.reduceat(rows["tenths"] * mask, firsts) for mask in masks])
+
+    names, order = names[firsts], np.arange(len(firsts))
+    offsets = run_offsets(names)
+    rivals = np.flatnonzero(np.diff(offsets)[names] > 1)
+    order[rivals] = rivals[np.lexsort((-tenths[rivals, :-1].sum(1), names[rivals]))]
+    order, sizes = order[rank_in_run(offsets) < MAX_ENTRIES], np.diff(offsets).clip(0, MAX_ENTRIES)
+    return keys, sizes, rows["entity"][firsts[order]], flags[order], tenths[order] / 10
 
 
 def _write_entries(work: Workspace) -> dict[str, int]:
-    """Sums the filed entries. The last column of counts is the held-out part of the first."""
-    work.view_scratch("entries")
-    width = len(work.dictionaries) + 1
-    conditions = [f"dictionary = {number}" for number in range(width - 1)] + ["held"]
-    sums = ", ".join(
-        f"(sum(if({condition}, tenths, 0))::BIGINT / 10)::FLOAT AS count{column}"
-        for column, condition in enumerate(conditions)
-    )
-    sql = f"""SELECT key, entity, bit_or(if(held, 0, flags))::USMALLINT AS flags, {sums}
-        FROM entries GROUP BY key, entity ORDER BY key, sum(tenths)::BIGINT DESC, entity"""
+    dictionaries = len(work.dictionaries)
     with (
         index_keys(work.out, "names") as keys,
         row_sizes(work.out, "entries") as sizes,
-        ArrayWriter(work.out.file("entries"), np.int32) as entity_writer,
-        ArrayWriter(work.out.file("entries.flags"), np.uint16) as flag_writer,
-        ArrayWriter(work.out.file("entries.counts"), np.float32, width) as count_writer,
+        ArrayWriter(work.out.file("entries"), np.int32) as entities,
+        ArrayWriter(work.out.file("entries.flags"), np.uint16) as flags,
+        ArrayWriter(work.out.file("entries.counts"), np.float32, dictionaries + 1) as counts,
     ):
-        for entries, offsets in work.runs(sql, "key"):
-            keep = rank_in_run(offsets) < MAX_ENTRIES
-            keys.append(entries["key"][offsets[:-1]])
-            sizes.append(np.minimum(np.diff(offsets), MAX_ENTRIES))
-            entity_writer.append(entries["entity"][keep])
-            flag_writer.append(entries["flags"][keep])
-            count_writer.append(np.stack([entries[f"count{c}"][keep] for c in range(width)], 1))
-    work.discard("entries")
+        for columns in work.each_partition("entries", partial(_summed, dictionaries=dictionaries)):
+            for writer, values in zip((keys, sizes, entities, flags, counts), columns, strict=True):
+                writer.append(values)
     return {"names": keys.rows}
 
 
@@ -95,9 +106,7 @@ def _entries_of_cut(cut: Cut) -> Iterator[tuple[Array, Array, Array, Array]]:
 
 def _file_packed(work: Indexing, packed: Packed, rows: Array, spellings: list[str]) -> None:
     keys, tenths = hash_texts(spellings), packed["tenths"][rows].astype(np.int64)
-    names = pa.table({"key": keys, "spelling": pa.array(spellings, pa.string())})
-    part = rows[0] if len(rows) else "none"
-    work.save_table(f"names-{part}", names)
+    work.file("names", pa.table({"key": keys, "spelling": pa.array(spellings, pa.string())}))
     for column, is_held in enumerate([False] * len(work.dictionaries) + [True]):
         entries = {
             "key": keys,
@@ -108,14 +117,13 @@ def _file_packed(work: Indexing, packed: Packed, rows: Array, spellings: list[st
             "flags": packed["flags"][rows],
         }
         kept = (tenths[:, column] > 0) | (column == 0)
-        work.save_table(f"entries-{part}-{column}", pa.table(entries).filter(kept))
+        work.file("entries", pa.table(entries).filter(kept))
 
 
 class Dictionaries(Table):
     name = "dictionaries"
     optional = False
     needs = ("graph",)  # whose pass over the links files the entries
-    single_core = True
     effort = 5
     packed = {
         "entity": Numbers("entries", np.int32, below="entities", ascending=True),
@@ -127,7 +135,9 @@ class Dictionaries(Table):
     }
 
     def build(self, work: Indexing) -> dict[str, int]:
-        _file_titles(work)
+        for entries, spellings in work.each_title_block(_title_entries):
+            work.file("entries", entries)
+            work.file("names", spellings)
         return _write_entries(work)
 
     def extend(self, overlay: Extension) -> None:
@@ -204,7 +214,7 @@ class Dictionaries(Table):
         require(len(spelled) == len(spellings), "the names and their spellings differ in number")
         for places in blocks_of(np.arange(len(spelled))):
             _file_packed(work, packed, spelled[places], [spellings[p] for p in places.tolist()])
-        for first, titles in work.title_batches():
+        for first, titles in work.each_title_block(lambda first, some: (first, some.to_pylist())):
             inside = np.arange(*np.searchsorted(entities, [first, first + len(titles)]))
             for form in (_TITLE, _BARE_TITLE):
                 rows = inside[forms[inside] == form]

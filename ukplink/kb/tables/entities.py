@@ -4,8 +4,8 @@ import numpy as np
 
 from ukplink.build.entities import write_entities
 from ukplink.build.extension import Extension
+from ukplink.build.strings import ragged_strings
 from ukplink.build.type_rules import type_rules
-from ukplink.build.workspace import ragged_strings
 from ukplink.kb import schema
 from ukplink.kb.tables.packing import Cut, Numbers, Strings, require
 from ukplink.kb.tables.table import Indexing, Packed, Table

@@ -1,12 +1,14 @@
 """The link graph: in-links, out-links with their facts, reciprocal links, and popularity."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from ukplink.build.extension import ANCHORS, Extension
-from ukplink.build.links import file_links
+from ukplink.build.links import edge_rows, file_edges, file_links
+from ukplink.build.partitions import run_offsets
 from ukplink.build.workspace import Workspace, blocks_of, offsets_from_sizes, rank_in_run
 from ukplink.build.writers import ArrayWriter
 from ukplink.kb import schema
@@ -22,42 +24,38 @@ from ukplink.util.lists import best_rows, owners_of
 # An entity that an overlay adds counts as this share of its best-known namesake, or else as this.
 POPULARITY_SHARE, POPULARITY = 0.3, 5.0
 _ROOM_PER_LINK = 4
-_EDGE_COLUMNS = ["citing", "source", "target", "fact"]
 _SHARE_STEPS = 10  # in which a pack stores `lower_share`
+
+
+def _distinct_edges(rows: pa.Table, ignored_bits: int) -> tuple[Array, Array, Array]:
+    """The entities, where their values begin, and those. Of values alike, the highest stays."""
+    keys = np.sort(rows["key"].to_numpy())
+    keys = keys[run_offsets(keys >> ignored_bits)[1:] - 1]
+    offsets = run_offsets(keys >> 32)
+    return keys[offsets[:-1]] >> 32, offsets, keys.astype(np.int32)
 
 
 def _write_inlinks(work: Indexing, first_held: int) -> tuple[Array, Array]:
     """Returns, by entity, how many pages link to it and how many of those are held out."""
     degrees, held = np.zeros((2, work.entity_count), np.int32)
-    sql = """SELECT pair >> 32 AS target, (pair & 4294967295)::INTEGER AS citing FROM (
-        SELECT DISTINCT (target::BIGINT << 32) | citing AS pair FROM edges WHERE citing >= 0
-    ) ORDER BY pair"""
+    read = partial(_distinct_edges, ignored_bits=0)
     with ArrayWriter(work.out.file("inlinks"), np.int32) as writer:
-        for edges, offsets in work.runs(sql, "target"):
-            targets = edges["target"][offsets[:-1]]
+        for targets, offsets, citing in work.each_partition("inlinks", read):
             degrees[targets] = np.diff(offsets)
-            held[targets] = np.add.reduceat(
-                edges["citing"] >= first_held, offsets[:-1], dtype=np.int32
-            )
-            writer.append(edges["citing"][rank_in_run(offsets) < schema.MAX_INLINKS])
+            held[targets] = np.add.reduceat(citing >= first_held, offsets[:-1], dtype=np.int32)
+            writer.append(citing[rank_in_run(offsets) < schema.MAX_INLINKS])
     work.out.save_offsets("inlinks", offsets_from_sizes(np.minimum(degrees, schema.MAX_INLINKS)))
     return degrees, held
 
 
 def _write_outlinks(work: Indexing) -> None:
     """Each value is twice the target, plus one if the link is a fact."""
-    sizes = np.zeros(work.entity_count, np.int64)
-    sql = """SELECT pair >> 32 AS source, (pair & 4294967295)::INTEGER AS value FROM (
-        SELECT (source::BIGINT << 32) | (target * 2 + fact::INTEGER) AS pair
-        FROM edges WHERE source >= 0
-    ) ORDER BY pair"""
+    sizes = np.zeros(work.entity_count, np.int32)
+    read = partial(_distinct_edges, ignored_bits=1)
     with ArrayWriter(work.out.file("outlinks"), np.int32) as writer:
-        for edges, _ in work.runs(sql, "source"):
-            sources, values = edges["source"], edges["value"]
-            repeated = (sources[1:] == sources[:-1]) & (values[1:] >> 1 == values[:-1] >> 1)
-            last = np.append(~repeated, True)  # a fact sorts after the plain link
-            np.add.at(sizes, sources[last], 1)
-            writer.append(values[last])
+        for sources, offsets, values in work.each_partition("outlinks", read):
+            sizes[sources] = np.diff(offsets)
+            writer.append(values)
     work.out.save_offsets("outlinks", offsets_from_sizes(sizes))
 
 
@@ -106,12 +104,11 @@ def _write_popularity(work: Indexing) -> None:
 
 
 def _write_edges(work: Indexing, pages: int, first_held: int, more: Array) -> dict[str, int]:
-    """From the view `edges`. `more` is added to the degrees and to their held-out parts."""
+    """From the filed edges. `more` is added to the degrees and to their held-out parts."""
     degrees, held = np.stack(_write_inlinks(work, first_held)) + more
     work.out.save("entity.degree", degrees)
     work.out.save("entity.held_degree", held)
     _write_outlinks(work)
-    work.discard("edges")
     return {
         "edges": int(degrees.sum()),
         "reciprocal_edges": _write_reciprocal(work, len(degrees)),
@@ -250,14 +247,9 @@ class Graph(Table):
         require(len(packed["fame.levels"]), "it has no levels of fame")
         targets = owners_of(inlinks.offsets)
         sources = np.where(total[targets] == 0, owners[inlinks.values], -1)
-        parts = {
-            "in": (inlinks.values, sources, targets, False),
-            "out": (-1, owners_of(outlinks.offsets), outlinks.values, packed["is_fact"] > 0),
-        }
-        for part, columns in parts.items():
-            edges = np.broadcast_arrays(*columns)
-            work.save_table(f"edges-{part}", pa.table(list(edges), _EDGE_COLUMNS))
-        work.view_scratch("edges")
+        file_edges(work, *edge_rows(inlinks.values, sources, targets, np.zeros(1, bool)))
+        no_page, sources = np.full(len(outlinks.values), -1), owners_of(outlinks.offsets)
+        file_edges(work, *edge_rows(no_page, sources, outlinks.values, packed["is_fact"]))
         work.scratch.save("page_entities", owners[:first_held])
         work.out.save("entity.popularity", packed["popularity"])
         work.out.save("entity.lower_share", packed["lower_share"] / np.float32(_SHARE_STEPS))

@@ -53,7 +53,6 @@ def _save(folder: ArrayFolder, index: NameIndex, but: str) -> None:
 class NameIndexTable(Table):
     name = TABLE
     needs = ("aliases", "dictionaries")
-    single_core = True
     effort = 3
 
     def build(self, work: Indexing) -> None:

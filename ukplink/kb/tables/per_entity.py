@@ -8,13 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ukplink.build.extension import Extension
+from ukplink.build.partitions import run_offsets, sorted_runs
 from ukplink.build.sources.records import Page
-from ukplink.build.workspace import Shard, offsets_from_sizes, ragged_strings
+from ukplink.build.strings import ragged_strings
+from ukplink.build.workspace import Shard, offsets_from_sizes, pair_keys
 from ukplink.build.writers import ArrayWriter
 from ukplink.kb.tables.packing import Cut, Numbers, Strings
 from ukplink.kb.tables.table import Indexing, Packed, Table
 from ukplink.text.hashing import mix_all
-from ukplink.util.arrays import HashMap, take
+from ukplink.util.arrays import HashMap, Ragged, take
+from ukplink.util.compiled import Array
 
 
 class EntityNumbers(Table):
@@ -48,6 +51,13 @@ class EntityNumbers(Table):
         work.out.save(f"entity.{self.name}", np.where(packed["known"], packed["values"], np.nan))
 
 
+def _first_strings(rows: pa.Table) -> tuple[Array, Ragged]:
+    keys = rows["key"].to_numpy()
+    order, _ = sorted_runs(keys)
+    firsts = order[run_offsets(keys[order] >> 32)[:-1]]
+    return keys[firsts] >> 32, ragged_strings(rows["value"].take(firsts))
+
+
 class EntityStrings(Table):
     """Read it with `kb.strings(name, entities)`. It is "" for an entity whose pages give none."""
 
@@ -71,34 +81,30 @@ class EntityStrings(Table):
             known = np.flatnonzero(page_ids >= 0).astype(np.int32)
             by_page_id = HashMap.of(mix_all(page_ids[known], 0), known)
 
-        def file(shard: Shard) -> None:
+        def read(shard: Shard) -> pa.Table:
             pages = shard.table("pages", [*names, "page_id"])
-            rows = np.arange(shard.first_row, shard.stop_row)
-            entities = work.entities.pages["entity"][rows]
+            entities = work.entities.pages["entity"][shard.first_row : shard.stop_row]
             # These rows have no title, and the stored page ids are the primary version's.
             if by_page_id and shard.kind == "page_props" and shard.dictionary == 0:
                 entities = by_page_id.get(mix_all(pages["page_id"].to_numpy(), 0))
-            for place, name in enumerate(names):
-                table = pa.table(
-                    {"key": entities, "rank": place << 40 | rows, "value": pages[name]}
+            return pa.concat_tables(
+                pa.table({"key": pair_keys(entities, place), "value": pages[name]}).filter(
+                    pc.and_(pc.not_equal(pages[name], ""), entities >= 0)
                 )
-                table = table.filter((pc.field("key") >= 0) & (pc.field("value") != ""))
-                work.save_table(f"{self.name}.strings-{shard.folder.name}-{place}", table)
+                for place, name in enumerate(names)
+            )
 
-        list(work.each_shard(file))
-        work.view_scratch(f"{self.name}.strings")
+        for strings in work.each_shard(read):
+            work.file(f"{self.name}.strings", strings, by_entity=True)
 
     def build(self, work: Indexing) -> dict[str, int]:
         self._file_strings(work)
         sizes = np.zeros(work.entity_count, np.int64)
-        sql = f'SELECT key, value FROM "{self.name}.strings" ORDER BY key, rank'
         with ArrayWriter(work.out.file(f"entity.{self.name}"), np.uint8) as writer:
-            for batch in work.first_of_each_key(sql):
-                strings = ragged_strings(batch["value"])
-                sizes[batch["key"].to_numpy()] = np.diff(strings.offsets)
+            for entities, strings in work.each_partition(f"{self.name}.strings", _first_strings):
+                sizes[entities] = np.diff(strings.offsets)
                 writer.append(strings.values)
         work.out.save_offsets(f"entity.{self.name}", offsets_from_sizes(sizes))
-        work.discard(f"{self.name}.strings")
         return {f"entities_with_{self.name}": int(np.count_nonzero(sizes))}
 
     def extend(self, overlay: Extension) -> None:

@@ -28,10 +28,10 @@ def _built_in() -> list[type[Table]]:
 @cache
 def all_tables() -> tuple[Table, ...]:
     """Each comes after the tables that it needs."""
-    # Work for one core starts as early as it can, so that the rest runs beside it.
+    # Long work starts as early as it can, so that the rest runs beside it.
     waiting = sorted(
         [*_built_in(), *plugin_classes(schema.TABLE_PLUGINS, Table)],
-        key=lambda table: (not table.single_core, table.name),
+        key=lambda table: (-table.effort, table.name),
     )
     ordered: dict[str, Table] = {}
     while waiting:

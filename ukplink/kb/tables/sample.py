@@ -47,6 +47,7 @@ def save_pages(out: ArrayFolder, pages: Iterable[Page]) -> dict[str, int]:
 class Sample(Table):
     name = "sample"
     optional = False
+    needs = ("graph",)
     effort = 3
     packed = {
         "text": Strings("sample pages", MAX_TEXT),
@@ -65,7 +66,7 @@ class Sample(Table):
             local = np.flatnonzero(wanted[shard.first_row : shard.stop_row])
             if not len(local):
                 return []
-            links = resolved_links(shard, work.entities)
+            links = resolved_links(work, shard)
             usable = (links["kind"] == schema.TEXT_LINK) & (links["entity"] >= -1)
             owners = links["page"][usable]
             spans = np.column_stack([links[name][usable] for name in ("start", "end", "entity")])

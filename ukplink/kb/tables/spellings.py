@@ -4,12 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from ukplink.build.extension import Extension
-from ukplink.build.workspace import Shard, ragged_strings
+from ukplink.build.partitions import sorted_runs
+from ukplink.build.strings import characters_of, ragged_strings
+from ukplink.build.workspace import Shard
 from ukplink.build.writers import ArrayWriter, row_sizes
 from ukplink.kb.spelling import filing_keys
 from ukplink.kb.tables.table import Indexing, Table
-from ukplink.text.hashing import codepoints
-from ukplink.util.arrays import HashMap
+from ukplink.util.arrays import HashMap, Ragged
 from ukplink.util.compiled import Array
 
 
@@ -22,45 +23,44 @@ def _file_first_spellings(work: Indexing) -> None:
         names = shard.table("names")
         return names, index.find(names["key"].to_numpy())
 
-    for number, (names, places) in enumerate(work.each_shard(read)):
-        work.save_table(f"names-shard-{number}", names.filter(~is_filed[places]))
+    for names, places in work.each_shard(read):
+        work.file("names", names.filter(~is_filed[places]))
         is_filed[places] = True
+
+
+def _in_order(names: pa.Table) -> tuple[Ragged, Array]:
+    """The distinct spellings by key, and their halves as if these were the first names."""
+    order, offsets = sorted_runs(names["key"].to_numpy())
+    spellings = names["spelling"].take(order[offsets[:-1]])
+    return ragged_strings(spellings), filing_keys(*characters_of(spellings), 0)
 
 
 class Spellings(Table):
     name = "spellings"
     optional = False
     needs = ("dictionaries",)
-    single_core = True
     effort = 4
 
     def build(self, work: Indexing) -> None:
-        """Adds to the scratch table `names`, which the dictionaries leave behind."""
+        """Adds to the names that the dictionaries have filed."""
         _file_first_spellings(work)
-        work.view_scratch("names")
-        sql = "SELECT key, spelling AS value FROM names ORDER BY key"
-        work.save_table("halves-none", pa.table({"half": np.zeros(0, np.int64)}))
         done = 0
         with (
             ArrayWriter(work.out.file("spellings"), np.uint8) as writer,
             row_sizes(work.out, "spellings") as sizes,
         ):
-            for batch in filter(len, work.first_of_each_key(sql)):
-                strings = ragged_strings(batch["value"])
+            for strings, halves in work.each_partition("names", _in_order):
                 writer.append(strings.values)
                 sizes.append(np.diff(strings.offsets))
-                halves = filing_keys(*codepoints(batch["value"].to_pylist()), done)
-                work.save_table(f"halves-{done}", pa.table({"half": halves}))
-                done += len(batch)
-        work.view_scratch("halves")
+                work.file("halves", pa.table({"key": halves + done}))
+                done += len(strings)
         with ArrayWriter(work.out.file("halves"), np.int64) as writer:
-            for batch in work.batches("FROM halves ORDER BY half"):
-                writer.append(batch["half"].to_numpy())
-        work.discard("names", "halves")
+            for halves in work.each_partition("halves", lambda rows: np.sort(rows["key"])):
+                writer.append(halves)
 
     def extend(self, overlay: Extension) -> None:
         names, out = overlay.shard["names"], overlay.out
         rows = HashMap.of(names["key"].to_numpy(), np.arange(len(names)))
         spellings = names["spelling"].take(rows.get(out.array("names.keys")))
         out.save_ragged("spellings", ragged_strings(spellings))
-        out.save("halves", np.sort(filing_keys(*codepoints(spellings.to_pylist()), 0)))
+        out.save("halves", np.sort(filing_keys(*characters_of(spellings), 0)))

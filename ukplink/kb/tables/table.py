@@ -1,17 +1,16 @@
 """The base of all tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-import numpy as np
 import pyarrow as pa
 
 from ukplink.build.entities import Entities
 from ukplink.build.extension import Extension
 from ukplink.build.sources.records import Page
-from ukplink.build.workspace import Workspace
+from ukplink.build.strings import arrow_strings
+from ukplink.build.workspace import Result, Workspace
 from ukplink.kb.tables.packing import Column, Cut
-from ukplink.util.arrays import decode_rows
 
 Counts = dict[str, int] | None  # figures for the KB's manifest
 Packed = dict[str, Any]  # a table's part of a pack, by the names in `Table.packed`
@@ -25,16 +24,11 @@ class Indexing(Workspace):
     keep_red_links: bool
     entities: Entities
 
-    @property
-    def entity_count(self) -> int:
-        return len(self.out.array("entity.flags"))
-
-    def title_batches(self) -> Iterator[tuple[int, list[str]]]:
-        """The titles in entity order, each batch with the number of its first entity."""
-        for first in range(0, self.entity_count, _TITLE_BATCH):
-            titles = self.out.ragged("entity.title")
-            entities = np.arange(first, min(first + _TITLE_BATCH, len(titles)))
-            yield first, decode_rows(titles.rows(entities))
+    def each_title_block(self, work: Callable[[int, pa.Array], Result]) -> Iterator[Result]:
+        """`work` gets the titles in entity order, with the number of a block's first entity."""
+        titles = arrow_strings(self.out.ragged("entity.title"))
+        firsts = range(0, len(titles), _TITLE_BATCH)
+        return self.each(lambda first: work(first, titles.slice(first, _TITLE_BATCH)), firsts)
 
 
 class Table:
@@ -53,9 +47,7 @@ class Table:
     packed: ClassVar[Mapping[str, Column]] = {}
     # Whether `extend` also works on a base that lacks the table.
     starts_in_overlay: ClassVar[bool] = False
-    # Whether its work keeps only one core busy, so that it may run beside other tables'.
-    single_core: ClassVar[bool] = False
-    # Roughly its percentage of the indexing time, for the progress bar.
+    # Roughly its percentage of the indexing time, for the progress bar and the order of work.
     effort: ClassVar[int] = 1
 
     def __repr__(self) -> str:

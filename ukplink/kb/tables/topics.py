@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from ukplink.build.extension import Extension
+from ukplink.build.strings import words_of
 from ukplink.build.workspace import Columns, Shard, Workspace, blocks_of
 from ukplink.build.writers import ArrayWriter
 from ukplink.kb import schema
@@ -21,9 +21,9 @@ from ukplink.kb.schema import VECTOR_SIZE
 from ukplink.kb.tables.packing import Cut, Numbers, require
 from ukplink.kb.tables.table import Indexing, Packed, Table
 from ukplink.kb.vectors import quantise
-from ukplink.kb.vocabulary import MAX_COUNT, Terms, Vocabulary
+from ukplink.kb.vocabulary import MAX_COUNT, Vocabulary, term_of
 from ukplink.text.hashing import mix_all
-from ukplink.text.words import Words, split_words
+from ukplink.text.words import Words
 from ukplink.util.arrays import HashMap, Rows
 from ukplink.util.compiled import Array, kernel
 from ukplink.util.lists import owners_of
@@ -36,20 +36,27 @@ _BLOCK = 20_000
 _ROOM_PER_WORD_VECTOR, _ROOM_PER_ENTITY_VECTOR = 700, 4000
 
 
-def term_matrix(words: Words, terms: Terms, width: int) -> sparse.csr_matrix:
+def terms_and_vectors(vocabulary: Vocabulary, words: Words) -> tuple[Array, Array]:
+    """Two columns of `Vocabulary.describe`, in half of its time."""
+    positions, records = vocabulary.index.find(words.hashes), vocabulary.records
+    terms, unknown = records["term"][positions], np.flatnonzero(positions < 0)
+    terms[unknown] = term_of(words.hashes[unknown])
+    return terms, records["vector"][positions]
+
+
+def term_matrix(words: Words, vectors: Array, width: int) -> sparse.csr_matrix:
     """Texts by terms. A term that repeats has several cells until they are summed."""
-    known = terms.vectors >= 0
-    offsets = np.concatenate([[0], np.cumsum(known)])[words.offsets]
-    cells = (np.ones(known.sum(), np.float32), terms.vectors[known], offsets)
-    return sparse.csr_matrix(cells, (len(offsets) - 1, width))
+    known = np.flatnonzero(vectors >= 0)
+    cells = (np.ones(len(known), np.float32), vectors[known], np.searchsorted(known, words.offsets))
+    return sparse.csr_matrix(cells, (len(words.offsets) - 1, width))
 
 
 def title_term_matrix(work: Indexing, vocabulary: Vocabulary, width: int) -> sparse.csr_matrix:
-    blocks = []
-    for _, titles in work.title_batches():
-        words = split_words(titles)
-        blocks.append(term_matrix(words, vocabulary.describe(words.hashes), width))
-    return sparse.vstack(blocks, "csr")
+    def read(_: int, titles: pa.Array) -> sparse.csr_matrix:
+        words = words_of(titles)
+        return term_matrix(words, terms_and_vectors(vocabulary, words)[1], width)
+
+    return sparse.vstack(list(work.each_title_block(read)), "csr")
 
 
 def _matrix(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_matrix:
@@ -109,10 +116,9 @@ def _word_vectors(work: Indexing, idf: Array) -> Array:
     vectors = np.zeros((len(idf), VECTOR_SIZE), np.float32)
     rank = min(VECTOR_SIZE + 1, min(matrix.shape) // 2)
     if rank > 1:
-        with threadpool_limits(1):  # the last bits depend on how BLAS divides its sums
-            _, _, components = randomized_svd(
-                normalize(matrix), rank, n_iter=2, power_iteration_normalizer="LU", random_state=0
-            )
+        _, _, components = randomized_svd(
+            normalize(matrix), rank, n_iter=2, power_iteration_normalizer="LU", random_state=0
+        )
         vectors[:, : rank - 1] = components[1:].T  # the first is alike for all pages
     return vectors
 
@@ -198,7 +204,7 @@ class Topics(Table):
 
     def extend(self, overlay: Extension) -> None:
         word_vectors = overlay.base.word_vectors
-        matrix = term_matrix(overlay.words, overlay.terms, len(word_vectors))
+        matrix = term_matrix(overlay.words, overlay.terms.vectors, len(word_vectors))
         matrix.sum_duplicates()
         idf = overlay.base.vocabulary.vector_idf(len(word_vectors))
         # What links say about an entity's topic outweighs a new text.

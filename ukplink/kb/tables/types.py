@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from ukplink.build.entities import Entities
+from ukplink.build.strings import words_of
 from ukplink.build.type_guesses import with_guesses
 from ukplink.build.type_rules import type_rules
 from ukplink.build.workspace import blocks_of
@@ -21,11 +21,12 @@ from ukplink.kb.type_model import (
     context_cues,
     name_cues,
 )
-from ukplink.text.words import Words, split_words
-from ukplink.util.compiled import Array
+from ukplink.text.words import Words
+from ukplink.util.compiled import Array, unchecked_kernel
 
 MAX_LINK_EXAMPLES = 200_000
 MAX_TITLE_EXAMPLES = 300_000
+_RATE, _PENALTY, _INTERCEPT_SHARE = 0.1, 1e-6, 0.01
 _ROOM_PER_WEIGHT = 50
 _COMMON_NOUN_SHARE = 0.6
 _IS_PERSON = np.array(COARSE_OF_FINE) == COARSE_TYPES.index("PER")
@@ -46,7 +47,7 @@ def link_examples(words: Words, first: Array, stop: Array, types: Array, lots: A
 
 def _title_examples(entities: Entities, types: Array, chosen: Array) -> Array:
     """As `link_examples`, for titles. A person's also comes without the first names at times."""
-    words = split_words(entities.titles.take(chosen).to_pylist())
+    words = words_of(entities.titles.take(chosen))
     firsts, stops, ends = words.offsets[:-1], name_stops(words), words.offsets[1:]
     is_cut = (chosen % 5 == 0) & _IS_PERSON[types[chosen]]
     firsts = np.where(is_cut, np.maximum(firsts, stops - 1), firsts)
@@ -81,33 +82,49 @@ def _stated_types(work: Indexing) -> Array:
     return types
 
 
-def _fitted_weights(examples: Array, jobs: int) -> Array:
-    """By cue and fine type."""
-    examples = np.random.default_rng(0).permutation(examples)
-    cues, labels = examples[:, :-1], examples[:, -1]
-    if len(np.unique(labels)) < 3:
-        return np.zeros((1, len(FINE_TYPE_NAMES)), np.int8)
-    from sklearn.linear_model import SGDClassifier  # slow to import
+@unchecked_kernel
+def _descend(examples: Array, types: int, epochs: int) -> tuple[Array, float, Array]:
+    """Logistic regression for each type against the rest: weights, their scale, intercepts.
 
-    offsets = np.concatenate([[0], np.cumsum((cues > 0).sum(1))]).astype(np.int32)
-    matrix = sparse.csr_matrix(
-        (np.ones(offsets[-1], np.float32), cues[cues > 0], offsets), (len(cues), CUE_SPACE)
-    )
-    classifier = SGDClassifier(
-        "log_loss",
-        alpha=1e-6,
-        learning_rate="constant",
-        eta0=0.1,
-        max_iter=3 if len(cues) > 20_000 else 10,
-        tol=None,
-        shuffle=False,
-        n_jobs=jobs,
-        random_state=0,
-    ).fit(matrix, labels)
-    weights = np.zeros((CUE_SPACE, len(FINE_TYPE_NAMES)), np.float32)
-    weights[:, classifier.classes_] = classifier.coef_.T
-    weights[0] = -np.inf
-    weights[0, classifier.classes_] = classifier.intercept_
+    These are the steps of scikit-learn's `SGDClassifier`, which passes over the examples once for
+    each type and so takes eight times as long.
+    """
+    weights, intercepts = np.zeros((CUE_SPACE, types), np.float32), np.zeros(types)
+    scores, steps, scale = np.empty(types), np.empty(types, np.float32), 1.0
+    for _ in range(epochs):
+        for row in range(len(examples)):
+            scores[:] = 0
+            for place in range(examples.shape[1] - 1):
+                cue = examples[row, place]
+                if cue:
+                    for fine in range(types):
+                        scores[fine] += weights[cue, fine]
+            shrunk = scale * np.float64(np.float32(1 - _RATE * _PENALTY))
+            for fine in range(types):
+                odds = np.exp(-max(np.float32(scores[fine] * scale) + intercepts[fine], -99))
+                step = _RATE * (odds if fine == examples[row, -1] else -1) / (1 + odds)
+                intercepts[fine] += step * _INTERCEPT_SHARE
+                steps[fine] = np.float32(step) / np.float32(shrunk)
+            scale = shrunk
+            for place in range(examples.shape[1] - 1):
+                cue = examples[row, place]
+                if cue:
+                    for fine in range(types):
+                        weights[cue, fine] += steps[fine]
+    return weights, scale, intercepts
+
+
+def _fitted_weights(examples: Array) -> Array:
+    """By cue and fine type."""
+    examples = examples[np.random.default_rng(0).permutation(len(examples))]
+    is_seen = np.bincount(examples[:, -1], minlength=len(FINE_TYPE_NAMES)) > 0
+    if is_seen.sum() < 3:
+        return np.zeros((1, len(FINE_TYPE_NAMES)), np.int8)
+    epochs = 3 if len(examples) > 20_000 else 10
+    weights, scale, intercepts = _descend(examples, len(is_seen), epochs)
+    weights *= scale
+    weights[:, ~is_seen] = 0
+    weights[0] = np.where(is_seen, intercepts, -np.inf)
     return np.round(weights / WEIGHT_STEP).clip(-127, 127).astype(np.int8)
 
 
@@ -123,7 +140,7 @@ class Types(Table):
 
         def fit_titles(chosen: Array) -> TypeModel:
             examples = _title_examples(entities, stated, chosen[:MAX_TITLE_EXAMPLES])
-            return TypeModel(_fitted_weights(examples, work.jobs))
+            return TypeModel(_fitted_weights(examples))
 
         types = with_guesses(work, stated, entities.first_held, fit_titles)
         work.out.save("entity.type", types)
@@ -133,7 +150,7 @@ class Types(Table):
             _title_examples(entities, types, typed[:MAX_TITLE_EXAMPLES]),
             work.scratch.array("type_examples"),
         ]
-        work.out.save("type_weights", _fitted_weights(np.concatenate(examples), work.jobs))
+        work.out.save("type_weights", _fitted_weights(np.concatenate(examples)))
         return {"entities_with_type": len(typed)}
 
     def pack(self, cut: Cut) -> Packed:

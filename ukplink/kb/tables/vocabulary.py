@@ -1,18 +1,24 @@
 """Counts the words, joins the common ones by their stems, and finds the stop words."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ukplink.build.workspace import Workspace, columns_of
+from ukplink.build.partitions import sorted_runs
+from ukplink.build.rows import page_column
+from ukplink.build.strings import spellings_of, words_of
+from ukplink.build.workspace import Shard, Workspace, columns_of
 from ukplink.kb.schema import TERM_BITS
 from ukplink.kb.tables.packing import Cut, Numbers, require
 from ukplink.kb.tables.table import Indexing, Packed, Table
 from ukplink.kb.tables.topics import packed_vector_count
 from ukplink.kb.vocabulary import WORD_RECORD, term_of
-from ukplink.text.words import name_keys
+from ukplink.text.words import LOWER, STOP, Words, name_keys
 from ukplink.util.arrays import hash_index
-from ukplink.util.compiled import Array
-from ukplink.util.hashtable import factorize
+from ukplink.util.compiled import Array, unchecked_kernel
+from ukplink.util.hashtable import EMPTY, factorize, new_table, slot_of
 
 MAX_WORDS = 3_000_000
 # Rarer words are nearly all names, which stemming would only harm.
@@ -20,6 +26,7 @@ STEMMED_WORDS = 30_000
 VECTOR_TERMS = 60_000
 # A stop word makes up this share of a corpus that is large enough to tell.
 STOP_SHARE, STOP_COUNT = 0.002, 50
+_COUNTS = ("count", "pages", "inside", "lower")
 _ROOM_PER_WORD = 180
 _STEPS = 100  # in which a pack stores a number between 0 and 1
 _SNOWBALL = {
@@ -37,23 +44,74 @@ def stem_keys(spellings: list[str], language: str) -> Array:
     return name_keys(spellings)
 
 
+@unchecked_kernel
+def _tally(words: Words) -> tuple[Array, Array]:
+    """Where each distinct word first stands, and a row of its _COUNTS."""
+    table, size = new_table(1 << 15), 0
+    numbers = np.empty(len(table), np.int32)
+    rows = np.empty((len(words.hashes), 6), np.int32)  # the counts, the first word, the last page
+    hashes, gaps, shapes = words.hashes, words.gaps, words.shapes
+    for page in range(len(words.offsets) - 1):
+        first, stop = words.offsets[page], words.offsets[page + 1]
+        if 2 * (size + stop - first) > len(table):  # a small table stays in the processor's cache
+            table = new_table(2 * (size + stop - first))
+            numbers = np.empty(len(table), np.int32)
+            for number in range(size):
+                slot = slot_of(table, hashes[rows[number, 4]])
+                table[slot], numbers[slot] = hashes[rows[number, 4]], number
+        for word in range(first, stop):
+            slot = slot_of(table, hashes[word])
+            if table[slot] == EMPTY:
+                table[slot], numbers[slot] = hashes[word], size
+                rows[size, :4], rows[size, 4], rows[size, 5] = 0, word, -1
+                size += 1
+            number = numbers[slot]
+            is_inside = gaps[word] < STOP  # a sentence's first word says nothing about case
+            rows[number, 0] += 1
+            rows[number, 1] += rows[number, 5] != page
+            rows[number, 2] += is_inside
+            rows[number, 3] += is_inside & (shapes[word] == LOWER)
+            rows[number, 5] = page
+    return rows[:size, 4].astype(np.int64), rows[:size, :4].T.copy()
+
+
+def _words_of_shard(shard: Shard) -> pa.Table:
+    words = words_of(shard.table("pages", ["text"])["text"])
+    firsts, counts = _tally(words)
+    # Only common words are stemmed, so only they need a spelling.
+    spellings = spellings_of(words, firsts, firsts + (counts[0] > 1))
+    return pa.table([words.hashes[firsts], spellings, *counts], ["key", "spelling", *_COUNTS])
+
+
+def _summed(rows: pa.Table) -> pa.Table:
+    """The words that occur more than once, by hash."""
+    order, offsets = sorted_runs(rows["key"].to_numpy())
+    sums = [np.add.reduceat(rows[n].to_numpy()[order], offsets[:-1], dtype=int) for n in _COUNTS]
+    spelled = np.where(pc.not_equal(rows["spelling"], "").to_numpy()[order], order, -1)
+    chosen = np.maximum.reduceat(spelled, offsets[:-1])
+    chosen = np.where(chosen < 0, order[offsets[:-1]], chosen)
+    table = pa.table([*rows.select([0, 1]).take(chosen).columns, *sums], rows.column_names)
+    return table.filter(sums[0] > 1)
+
+
+def _most_frequent(tables: Iterable[pa.Table]) -> pa.Table:
+    words = pa.concat_tables(tables)
+    return words.take(np.argsort(-words["count"].to_numpy(), kind="stable")[:MAX_WORDS])
+
+
 def _counted_words(work: Workspace) -> tuple[Array, Array, int]:
     """The words' hashes, their records, and the length of the corpus in words."""
-    words = columns_of(
-        work.query(
-            f"""SELECT hash, sum(count)::BIGINT AS count, sum(pages)::BIGINT AS pages,
-                sum(inside)::BIGINT AS inside, sum(lower)::BIGINT AS lower
-            FROM words GROUP BY hash HAVING sum(count) > 1
-            ORDER BY count DESC, hash LIMIT {MAX_WORDS}"""
-        )
-    )
-    (text_pages,) = work.query("SELECT count(*) FROM pages WHERE length > 0")[0].to_pylist()
-    common = words["hash"][:STEMMED_WORDS]
-    work.database.register("common", pa.table({"hash": common, "rank": np.arange(len(common))}))
-    spellings = work.query(
-        """SELECT max(spelling) AS spelling FROM words JOIN common USING (hash)
-        GROUP BY rank ORDER BY rank"""
-    )["spelling"].to_pylist()
+    for rows in work.each_shard(_words_of_shard):
+        work.file("words", rows)
+    kept = [_summed(rows[:0])]
+    for rows in work.each_partition("words", _summed):
+        kept.append(rows)
+        if sum(map(len, kept)) > 1.5 * MAX_WORDS:
+            kept = [_most_frequent(kept)]
+    table = _most_frequent(kept)
+    words = columns_of(table.drop_columns("spelling").rename_columns({"key": "hash"}))
+    spellings = table["spelling"][:STEMMED_WORDS].to_pylist()
+    text_pages = int(np.count_nonzero(page_column(work, "length")))
     spelled = np.flatnonzero([bool(spelling) for spelling in spellings])
     stems = words["hash"].copy()
     stems[spelled] = stem_keys([spellings[i] for i in spelled], work.conventions.language)
@@ -64,7 +122,7 @@ def _counted_words(work: Workspace) -> tuple[Array, Array, int]:
     pages = np.minimum(np.bincount(stem_of_word, words["pages"], len(firsts)), text_pages)
     idf = np.log((text_pages + 1) / (pages + 0.5)) / np.log(2 * text_pages + 2)
     is_stop = (counts > STOP_SHARE * total) & (counts > STOP_COUNT)
-    if work.query("SELECT 100 * count_if(cites) < count(*) AS few FROM pages")["few"][0].as_py():
+    if 100 * page_column(work, "cites").sum() < work.shards[-1].stop_row:
         # In a directory or a catalogue, a frequent word is a department or a kind of product.
         is_stop &= pages > text_pages / 2
     topical = np.flatnonzero(~is_stop & (pages > 1))
@@ -93,8 +151,7 @@ class VocabularyTable(Table):
     name = "vocabulary"
     optional = False
     needs = ()
-    single_core = True
-    effort = 5
+    effort = 12
     packed = {
         "corpus_length": Numbers("one", np.int64, 1),
         "hash": Numbers("words", np.int64, ascending=True),
