@@ -117,7 +117,7 @@ def server_rows(context: Context, texts: Sequence[str]) -> Iterator[Row]:
         statuses += asyncio.run(_load(port, texts, SECONDS / 6))
         rate_of_two = _rate(port, texts, statuses)
     api = (api + _api_rate(linker, texts, SECONDS / 6)) / 2
-    load = f"{CLIENTS} clients for {SECONDS:g} s, a raw aida-testa document a request"
+    load = f"{CLIENTS} clients for {SECONDS:g} s, a raw document a request"
     yield Row("server, documents a second", rate, api, note=f"{load}; against link_many")
     yield Row("server, share of the API's throughput", rate / api, target=0.7)
     yield Row("server, speed-up with --jobs 2", rate_of_two / rate, target=1.7)
