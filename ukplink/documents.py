@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+CONFIDENCE_DIGITS = 4  # in any file that is written
+
 
 @dataclass(frozen=True, slots=True)
 class Mention:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
+from ukplink.documents import CONFIDENCE_DIGITS
 from ukplink.marked_text import Mark, marked_name, marked_text
 
 
@@ -67,12 +68,12 @@ class Link:
     def as_json(self) -> dict[str, Any]:
         record = {"start": self.start, "end": self.end, "surface": self.surface}
         record |= self.entity.as_json() if self.entity else {"title": None, "nil_id": self.nil_id}
-        record["confidence"] = round(self.confidence, 4)
+        record["confidence"] = round(self.confidence, CONFIDENCE_DIGITS)
         if self.type:
             record |= {"type": self.type, "fine_type": self.fine_type}
         if self.alternatives:
             record["alternatives"] = [
-                {**other.entity.as_json(), "confidence": round(other.confidence, 4)}
+                {**other.entity.as_json(), "confidence": round(other.confidence, CONFIDENCE_DIGITS)}
                 for other in self.alternatives
             ]
         return record

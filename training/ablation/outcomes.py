@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
+from ukplink.documents import CONFIDENCE_DIGITS
 from ukplink.linking.ranking import Ranking
 from ukplink.training.evaluation import Scores, cluster_of, pair_answers
 from ukplink.training.examples import Part
@@ -71,7 +72,10 @@ def outcome_of(parts: Sequence[Part], rankings: Sequence[Ranking], threshold: fl
     """`parts` are all those of one dataset."""
     dataset = parts[0].dataset
     gold = dataset.answers
-    system = system_answers(dataset, rankings, threshold)
+    system = [
+        replace(answer, confidence=round(answer.confidence or 0, CONFIDENCE_DIGITS))
+        for answer in system_answers(dataset, rankings, threshold)
+    ]
     scores = score_dataset(dataset, system)
     resolve = None if dataset.is_tac else dataset.kb.canonical_titles
     pairs = pair_answers(gold, system, resolve)

@@ -16,8 +16,7 @@ def command(*words):
 
 
 def assert_same(scores, by_hand):
-    """A run's file rounds its confidences."""
-    assert scores.calibration_error == pytest.approx(by_hand.calibration_error, abs=1e-4)
+    assert scores.calibration_error == pytest.approx(by_hand.calibration_error)
     rounded = {"calibration_error": None, "auroc": None, "by_type": {}, "by_genre": {}}
     assert replace(scores, **rounded) == replace(by_hand, **rounded)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
-from ukplink.documents import Answer
+from ukplink.documents import CONFIDENCE_DIGITS, Answer
 from ukplink.errors import InputError
 from ukplink.formats.lines import Line, read_lines
 
@@ -80,7 +80,7 @@ def parse_links(path: Path, lines: Iterable[Line]) -> dict[str, Answer]:
 def write_run(stream: IO[bytes], rows: Iterable[tuple[str, str, float]]) -> None:
     """Write (query id, KB id or NIL id, confidence) rows in the form of TAC 2012."""
     for query_id, label, confidence in rows:
-        stream.write(f"{query_id}\t{label}\t{confidence:.4f}\n".encode())
+        stream.write(f"{query_id}\t{label}\t{confidence:.{CONFIDENCE_DIGITS}f}\n".encode())
 
 
 class _ConfidenceCheck:
