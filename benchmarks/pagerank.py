@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.harness import Context, Row, at_least
-from ukplink.features.kernels.forward_push import DAMPING, personalized_pagerank
+from ukplink.features.kernels.forward_push import DAMPING, FINE_TOLERANCE, personalized_pagerank
 from ukplink.util.arrays import Ragged
 from ukplink.util.compiled import Array
 from ukplink.util.lists import best_rows, owners_of, shares
@@ -105,6 +105,7 @@ def by_push(graph: Ragged, document: Document, weighted: bool) -> Array:
         mentions if weighted else np.zeros_like(mentions),
         document.candidates,
         document.teleport(weighted),
+        None if weighted else FINE_TOLERANCE,
     )[0]
 
 

@@ -9,6 +9,7 @@ from ukplink.features.contest import Contest
 from ukplink.features.group import FeatureGroup
 from ukplink.features.origin import origin_reason
 from ukplink.linking.candidates.similar import POWER
+from ukplink.util.arrays import places_of
 from ukplink.util.compiled import Array
 
 _MAX_EDITS = 4
@@ -26,7 +27,7 @@ class Approximate(FeatureGroup):
     def compute(self, batch: Batch) -> Sequence[Array]:
         candidates, kb = batch.candidates, batch.kb
         cosines = candidates.step("similar")[batch.rows] ** (1 / POWER)
-        rows = np.flatnonzero((cosines > 0) | (candidates.step("did_you_mean")[batch.rows] > 0))
+        rows = places_of((cosines > 0) | (candidates.step("did_you_mean")[batch.rows] > 0))
         edits, popularity = np.full((2, len(cosines)), np.nan)
         if len(rows):
             words, names = batch.analysed.name_words, batch.names[rows]

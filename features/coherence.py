@@ -9,7 +9,7 @@ from ukplink.features.kernels.relatedness import FACT, LINKED_FROM, LINKS_TO
 from ukplink.util.arrays import expand_ranges, take
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
-from ukplink.util.lists import sums_by
+from ukplink.util.lists import sizes_of, sums_by
 
 _LIKELY = 0.5  # from this probability on, the text is said to name a context entity
 
@@ -171,6 +171,6 @@ def _title_patterns(batch: Batch) -> Array:
         return sums_by(codes, batch.beliefs[rows], len(firsts))[codes]
 
     support = belief_in_word(passages[names]) - belief_in_word(names)
-    sizes = np.diff(offsets)
+    sizes = sizes_of(offsets)
     means = sums_by(rows, np.log1p(np.maximum(support, 0)), len(sizes)) / np.maximum(sizes, 1)
     return means[batch.rows]

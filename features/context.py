@@ -1,5 +1,6 @@
 """The passage's words against three descriptions of an entity (Han and Sun 2011)."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,12 +10,15 @@ from ukplink.features.contest import Contest, weightiest
 from ukplink.features.group import FeatureGroup
 from ukplink.kb.schema import COUNT_BITS
 from ukplink.kb.vocabulary import MAX_COUNT
-from ukplink.util.arrays import Rows, expand_ranges, offsets_of
-from ukplink.util.compiled import Array, unchecked_kernel
+from ukplink.util.arrays import Rows, expand_ranges, known_or, offsets_of
+from ukplink.util.compiled import Array, int64, unchecked_kernel
 from ukplink.util.hashtable import EMPTY, new_table, slot_of
+from ukplink.util.processor import prefetch
 
 # Jelinek-Mercer: P(word | entity) = SMOOTHING * description + (1 - SMOOTHING) * background.
 SMOOTHING = 0.2
+# The passage's terms leave its stamp at their low bits, which spares most look-ups.
+_SIEVE = 1 << 14
 
 
 @unchecked_kernel
@@ -23,25 +27,31 @@ def _compare(
     in_name: Array, row_offsets: Array, bags: Rows, name_offsets: Array, name_terms: Array,
     names: Array,
 ) -> Array:  # fmt: skip
-    result = np.full((4, len(names)), np.nan, np.float32)
+    starts, ends, values = bags
+    sieve = np.zeros(_SIEVE, np.uint8)
+    result = np.empty((4, len(names)), np.float32)
     for passage in range(len(row_offsets) - 1):
-        first, stop = term_offsets[passage], term_offsets[passage + 1]
+        first, stop, stamp = term_offsets[passage], term_offsets[passage + 1], ~passage & 255
         table = new_table(4 * (stop - first))
-        places = np.empty(len(table), np.int64)
+        places, length, mass, name_mass = np.empty(len(table), np.int64), 1, 1.0, 1.0
         for place in range(first, stop):
-            slot = slot_of(table, terms[place])
+            slot = slot_of(table, int64(terms[place]))
             table[slot], places[slot] = terms[place], place
-        length, mass = counts[first:stop].sum() + 1, idfs[first:stop].sum() + 1
-        name_mass = (idfs[first:stop] * in_name[first:stop]).sum() + 1
+            length, mass = length + counts[place], mass + idfs[place]
+            name_mass += idfs[place] * in_name[place]
+            sieve[terms[place] & _SIEVE - 1] = stamp
         for row in range(row_offsets[passage], row_offsets[passage + 1]):
-            bag = bags.values[bags.starts[row] : bags.ends[row]]
-            if not len(bag):
-                continue
-            size = 0
-            for packed in bag:
-                size += packed & MAX_COUNT
-            likelihood = overlap = named = 0.0
-            for packed in bag:
+            coming = min(row + 4, len(starts) - 1)
+            for position in range(starts[coming], min(ends[coming], starts[coming] + 256), 16):
+                prefetch(values, position)
+            bag, size = values[starts[row] : ends[row]], 0
+            for position in range(len(bag)):
+                size += bag[position] & MAX_COUNT
+            likelihood = overlap = named = 0.0 if len(bag) else np.nan
+            for position in range(len(bag)):
+                packed = int64(bag[position])
+                if sieve[packed >> COUNT_BITS & _SIEVE - 1] != stamp:
+                    continue
                 slot = slot_of(table, packed >> COUNT_BITS)
                 if table[slot] == EMPTY:
                     continue
@@ -52,11 +62,11 @@ def _compare(
                     continue
                 place = places[slot]
                 ratio = (packed & MAX_COUNT) / size / backgrounds[place]
-                likelihood += counts[place] * np.log1p(SMOOTHING / (1 - SMOOTHING) * ratio)
+                likelihood += counts[place] * math.log(1 + SMOOTHING / (1 - SMOOTHING) * ratio)
                 overlap += idfs[place]
                 named += idfs[place] * in_name[place]
             result[0, row] = likelihood / length
-            result[1, row] = overlap / np.sqrt(mass * len(bag))
+            result[1, row] = overlap / math.sqrt(mass * len(bag))
             result[2, row] = overlap / len(bag)
             result[3, row] = named / name_mass
     return result
@@ -149,7 +159,7 @@ class TitleContext(FeatureGroup):
 
     def compute(self, batch: Batch) -> Sequence[Array]:
         likelihood, overlap, matched, _ = _against_passages(batch, _title_bags(batch, batch.rows))
-        return [np.nan_to_num(likelihood), np.nan_to_num(overlap), matched]
+        return [known_or(likelihood, 0), known_or(overlap, 0), matched]
 
     def reason(self, contest: Contest) -> str | None:
         words = _shared_words(contest, _title_bags(contest.batch, contest.candidates))
@@ -162,4 +172,5 @@ def _title_bags(batch: Batch, candidates: Array) -> Rows:
     starts, ends = offsets[candidates], offsets[candidates + 1]
     sizes, words = ends - starts, words[expand_ranges(starts, ends)[1]]
     packed = titles.terms.terms[words].astype(np.uint32) << COUNT_BITS | 1
+    packed.flags.writeable = False  # as a KB's bags are, so that one compiled kernel serves both
     return Rows(sizes.cumsum() - sizes, sizes.cumsum(), packed)

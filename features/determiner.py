@@ -5,8 +5,9 @@ import numpy as np
 from ukplink.features.batch import Batch
 from ukplink.features.contest import Contest
 from ukplink.features.group import FeatureGroup
-from ukplink.linking.mentions.word_lists import word_lists
+from ukplink.text.word_lists import IS_ARTICLE
 from ukplink.text.words import SPACE
+from ukplink.util.arrays import known_or, shifted, take
 from ukplink.util.compiled import Array
 from ukplink.util.lists import shares
 
@@ -25,14 +26,12 @@ class Determiner(FeatureGroup):
     def compute(self, batch: Batch) -> Sequence[Array]:
         analysed = batch.analysed
         words, firsts, names = analysed.words, analysed.mentions.firsts, analysed.name_of_mention
-        is_article = np.append(np.isin(words.hashes, word_lists(batch.kb.language).articles), False)
-        follows = is_article[firsts] | (
-            is_article[firsts - 1] & (np.append(words.gaps, 0)[firsts] == SPACE)
-        )
-        follows &= analysed.mentions.stops > firsts
+        is_article = analysed.kinds & IS_ARTICLE > 0
+        has_article = is_article | (shifted(is_article, -1) & (words.gaps == SPACE))
+        follows = take(has_article, np.where(analysed.mentions.stops > firsts, firsts, -1), False)
         of_name = (np.bincount(names, follows) / np.bincount(names))[batch.names]
         of_entity = batch.kb.column("determiners", batch.entities)
-        expected = np.nan_to_num(of_entity, nan=_USUAL_SHARE).clip(0.03, 0.9)
+        expected = np.minimum(np.maximum(known_or(of_entity, _USUAL_SHARE), 0.03), 0.9)
         fit = of_name * expected + (1 - of_name) * (1 - expected)
         return [of_entity, fit, shares(batch.candidates.beliefs[batch.rows] * fit, batch.lists)]
 

@@ -16,7 +16,7 @@ from ukplink.util.lists import row_sums_by, shares
 _COARSE = tuple(name.lower() for name in COARSE_TYPES)
 # The fine types that one name most often stands for side by side.
 _TELLING = ("athlete", "team", "company", "country", "settlement", "competition", "culture", "work")
-_TELLING_COLUMNS = [FINE_TYPE_NAMES.index(name) for name in _TELLING]
+_TELLING_COLUMNS = np.array([FINE_TYPE_NAMES.index(name) for name in _TELLING])
 _TEAM = FINE_TYPE_NAMES.index("team")
 _NEARBY = np.array([-3, -2, -1, 1, 2, 3])
 
@@ -59,7 +59,7 @@ class Types(FeatureGroup):
             renormalised(priors, batch.names, coarse, batch.titles, name_coarse),
             row_dots(fine, batch.titles, name_fine, batch.names),
             row_dots(coarse, batch.titles, name_coarse, batch.names),
-            *np.hstack([coarse, fine[:, _TELLING_COLUMNS]]).T.take(batch.titles, 1),
+            *np.concatenate([coarse.T, fine.T[_TELLING_COLUMNS]]).take(batch.titles, 1),
             *name_coarse.T.take(batch.names, 1),
         ]
 
@@ -73,8 +73,7 @@ class Types(FeatureGroup):
 def _nearby(batch: Batch, likely: Array) -> Array:
     """For each list, the likely types of the other names that stand close to its mention."""
     analysed = batch.analysed
-    own = np.repeat(batch.mentions, len(_NEARBY))
-    others = own + np.tile(_NEARBY, len(batch.mentions))
+    own, others = batch.mentions.repeat(len(_NEARBY)), (batch.mentions[:, None] + _NEARBY).ravel()
     others = np.where((others >= 0) & (others < len(analysed.name_of_mention)), others, own)
     names, passages, firsts = (
         analysed.name_of_mention,
@@ -83,7 +82,7 @@ def _nearby(batch: Batch, likely: Array) -> Array:
     )
     weights = (passages[others] == passages[own]) & (names[others] != names[own])
     weights = weights / (1 + np.abs(firsts[others] - firsts[own]) / 4)
-    lists = np.repeat(np.arange(len(batch.mentions)), len(_NEARBY))
+    lists = np.arange(len(batch.mentions)).repeat(len(_NEARBY))
     return row_sums_by(
         lists, shares(weights, lists, floor=0.3), likely, names[others], len(batch.mentions)
     )

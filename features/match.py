@@ -11,7 +11,7 @@ from ukplink.features.group import FeatureGroup
 from ukplink.features.kernels.name_comparison import COLUMNS, SAME_BUT_BRACKETS, compare_names
 from ukplink.kb.name_index import TABLE
 from ukplink.linking.mentions.completion import KIND_NAMES, ends_in_lower_case
-from ukplink.util.arrays import Rows, offsets_of, take
+from ukplink.util.arrays import Rows, offsets_of, places_of, take
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import best_rows, margins, shares, sums_by
@@ -125,7 +125,7 @@ class Match(FeatureGroup):
 def _hubs(batch: Batch) -> tuple[Array, Array, Array]:
     """Triples of a candidate that was kept, itself or an entity that it is related to, and how
     much it says to have that in common: more for a county than for a country."""
-    kb, kept = batch.kb, np.flatnonzero(batch.beliefs > 0)
+    kb, kept = batch.kb, places_of(batch.beliefs > 0)
     links = kb.outlinks(batch.candidates.entities[kept])
     ends = np.minimum(links.ends, links.starts + _MAX_RELATED)
     owners, places = Rows(links.starts, ends, links.values).positions()
@@ -168,7 +168,7 @@ class Related(FeatureGroup):
         parent, sibling = by_row(np.sqrt(named) * sharp), by_row(np.sqrt(shared) * sharp)
         possible = by_row(possible * sharp * weights**2)
 
-        order = np.flatnonzero(~is_itself)
+        order = places_of(~is_itself)
         parents = Rows(
             *_bounds(offsets_of(rows[order], len(candidates.entities)), batch), hubs[order]
         )
@@ -188,7 +188,7 @@ class Related(FeatureGroup):
         if not contest.leads or contest.column == "same":
             return None
         rows, hubs, weights = _hubs(contest.batch)
-        own = np.flatnonzero(rows == contest.candidates[0])
+        own = places_of(rows == contest.candidates[0])
         own = own[~np.isin(hubs[own], hubs[np.isin(rows, contest.candidates[1:])])]
         others = np.isin(rows, contest.passage_candidates)
         support = (hubs[own, None] == hubs[others]) @ contest.batch.beliefs[rows[others]]

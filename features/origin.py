@@ -72,17 +72,16 @@ class Expansion(FeatureGroup):
         return [*self.columns, *(f"by_{step.name}" for step in plugin_steps())]
 
     def compute(self, batch: Batch) -> Sequence[Array]:
-        def best(*steps: str) -> Array:
-            return np.max([batch.candidates.step(step)[batch.rows] for step in steps], 0)
-
-        return [
-            best("did_you_mean"),
-            best("parts"),
-            best("state", "demonym"),
-            best("name_words"),
-            best("initials"),
-            *(best(step.name) for step in plugin_steps()),
-        ]
+        scores = batch.candidates.step
+        columns = (
+            scores("did_you_mean"),
+            scores("parts"),
+            np.maximum(scores("state"), scores("demonym")),
+            scores("name_words"),
+            scores("initials"),
+            *(scores(step.name) for step in plugin_steps()),
+        )
+        return [column[batch.rows] for column in columns]
 
     def reason(self, contest: Contest) -> str | None:
         column = contest.column.removeprefix("by_")
@@ -114,10 +113,10 @@ class Completion(FeatureGroup):
         candidates, count = batch.candidates, len(batch.analysed.surfaces)
         completions = candidates.completions
         weights, kinds = np.zeros(count), np.full(count, np.nan)
-        order = np.argsort(completions.weights, kind="stable")  # the last one written stays
+        order = completions.weights.argsort(kind="stable")  # the last one written stays
         weights[completions.shorts[order]] = completions.weights[order]
         kinds[completions.shorts[order]] = completions.kinds[order]
-        known = candidates.name_totals(candidates.step("dictionary"))[completions.best(count)]
+        known = candidates.name_totals(candidates.step("dictionary"))[candidates.longer_names]
         by_name = [
             weights,
             kinds,
@@ -145,7 +144,7 @@ class Completion(FeatureGroup):
 def _longer_form(contest: Contest) -> tuple[int, int]:
     """The name's likeliest longer form, or itself; and the entity's row for that, or -1."""
     candidates = contest.batch.candidates
-    longer = candidates.completions.best(len(candidates.analysed.surfaces))[[contest.name]]
+    longer = candidates.longer_names[[contest.name]]
     return int(longer[0]), int(candidates.rows_of(longer, contest.entities[:1])[0])
 
 
@@ -158,7 +157,7 @@ class CompletionAgreement(FeatureGroup):
 
     def compute(self, batch: Batch) -> Sequence[Array]:
         candidates = batch.candidates
-        longer = candidates.completions.best(len(batch.analysed.surfaces))[batch.names]
+        longer = candidates.longer_names[batch.names]
         rows = candidates.rows_of(longer, batch.entities)
         return [
             np.where(longer == batch.names, np.nan, np.where(rows >= 0, batch.beliefs[rows], 0))

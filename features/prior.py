@@ -9,7 +9,7 @@ from ukplink.features.origin import origin_reason
 from ukplink.kb import schema
 from ukplink.util.arrays import take
 from ukplink.util.compiled import Array
-from ukplink.util.lists import sums_by
+from ukplink.util.lists import sizes_of
 
 _FROM_LINKS = 1 << schema.TEXT_LINK | 1 << schema.OTHER_LINK | 1 << schema.COUNTED
 _ENOUGH_LINKS = 10  # titles and redirects count too, so a share of fewer is no share of links
@@ -20,6 +20,22 @@ _LISTED_AS = {
     schema.BARE_TITLE: "{name} is a name of {title} without its qualifier.",
     schema.LISTED: "A disambiguation page lists {title} under {name}.",
 }
+
+_SOURCE_OF_KIND = {
+    schema.TITLE: 4,
+    schema.REDIRECT: 3,
+    schema.ALIAS: 3,
+    schema.BARE_TITLE: 2,
+    schema.LISTED: 2,
+}
+# By an entry's flags: the best source that its name has. Any other is 1.
+_SOURCES = np.max(
+    [
+        np.maximum(1, (np.arange(1 << schema.SHAPE_BITS) >> k & 1) * s)
+        for k, s in _SOURCE_OF_KIND.items()
+    ],
+    0,
+)
 
 
 class Prior(FeatureGroup):
@@ -50,43 +66,35 @@ class Prior(FeatureGroup):
         listing, listed = candidates.listing, candidates.listed_rows[batch.rows]
         names = len(batch.analysed.surfaces)
         pooled, flags = take(listing.pooled, listed, 0), take(listing.flags, listed, 0)
-        counts = sums_by(listing.owners, listing.counts, names)
-
-        def has(*kinds: int) -> Array:
-            return flags & sum(1 << kind for kind in kinds) > 0
-
-        source = np.select(
-            [
-                has(schema.TITLE),
-                has(schema.REDIRECT, schema.ALIAS),
-                has(schema.BARE_TITLE, schema.LISTED),
-                listed >= 0,
-            ],
-            [4, 3, 2, 1],
-        )
+        counts, own = np.add.reduce(listing.own_totals), take(listing.counts, listed, 0)
+        popularity = kb.popularity(batch.entities)
+        source = _SOURCES[flags & len(_SOURCES) - 1] * (listed >= 0)
         words = batch.analysed.name_words
-        shapes = take(words.shapes, np.where(np.diff(words.offsets) > 0, words.offsets[:-1], -1), 0)
+        shapes = take(
+            words.shapes, np.where(sizes_of(words.offsets) > 0, words.offsets[:-1], -1), 0
+        )
         seen_shapes = flags >> schema.SHAPE_BITS
         same_case = np.where(seen_shapes > 0, seen_shapes >> shapes[batch.names] & 1, np.nan)
 
         def prior_in(label: str) -> Array:
             if label not in kb.dictionaries:  # the model came from another KB
                 return np.where(counts[batch.names] > 0, pooled, np.nan)
-            priors = listing.priors[:, kb.dictionaries.index(label)]
-            known = sums_by(listing.owners, priors > 0, names)[batch.names] > 0
-            return np.where(known, take(priors, listed, 0), np.nan)
+            number = kb.dictionaries.index(label)
+            totals = listing.own_totals[number]
+            totals = np.where(totals > 0, totals, np.nan)
+            return take(listing.own_counts[number], listed, 0) / totals[batch.names]
 
         return [
             pooled,
             candidates.beliefs[batch.rows],
-            np.where(listed >= 0, kb.fame(take(listing.counts, listed, 0)), 0),
+            np.where(listed >= 0, kb.fame(own), 0),
             np.where(counts > 0, kb.fame(counts), 0)[batch.names],
-            kb.fame(kb.popularity(batch.entities)),
+            kb.fame(popularity),
             source,
             same_case,
             kb.column("lower_share", batch.entities),
             np.bincount(listing.owners, minlength=names)[batch.names],
-            take(listing.counts, listed, 0) / (kb.popularity(batch.entities) + 1),
+            own / (popularity + 1),
             *map(prior_in, self.dictionaries),
         ]
 

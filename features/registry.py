@@ -5,6 +5,7 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ukplink.errors import UkplinkError
 from ukplink.features.batch import Batch
 from ukplink.features.group import FeatureGroup
 from ukplink.util.compiled import Array
-from ukplink.util.lists import margins
+from ukplink.util.lists import turn_into_margins
 from ukplink.util.plugins import plugin_classes
 
 MARGIN = ":margin"
@@ -74,6 +75,14 @@ def _columns(group: FeatureGroup) -> list[str]:
     return plain + [f"{group.name}.{column}{MARGIN}" for column in group.relative]
 
 
+class _Plan(NamedTuple):
+    """How some columns are filled."""
+
+    groups: list[tuple[FeatureGroup, int]]  # each with its number of columns
+    sources: list[int]  # each column's place among all those groups' columns
+    margins: Array  # places
+
+
 class Features:
     """All groups, for a model that knows these dictionaries. Columns are "group.column"."""
 
@@ -82,6 +91,7 @@ class Features:
     ) -> None:
         self.groups = [group(dictionaries) for group in group_classes(versions)]
         self._group_of_column = {c: group for group in self.groups for c in _columns(group)}
+        self._plans: dict[tuple[str, ...], _Plan] = {}
 
     def groups_of(self, columns: Iterable[str]) -> list[FeatureGroup]:
         """The groups that compute these columns. Raises KeyError for a column that none has."""
@@ -92,17 +102,34 @@ class Features:
             c for group in self.groups if group.second_pass == second_pass for c in _columns(group)
         ]
 
+    def _plan(self, columns: tuple[str, ...]) -> _Plan:
+        if columns not in self._plans:
+            names = {g: g.column_names() for g in self.groups_of(columns)}
+            computed = [(g, f"{g.name}.{name}") for g, own in names.items() for name in own]
+            sources = [
+                computed.index((self._group_of_column[column], column.removesuffix(MARGIN)))
+                for column in columns
+            ]
+            groups = [(group, len(own)) for group, own in names.items()]
+            margins = np.flatnonzero([column.endswith(MARGIN) for column in columns])
+            self._plans[columns] = _Plan(groups, sources, margins)
+        return self._plans[columns]
+
     def compute(self, batch: Batch, columns: Sequence[str]) -> Array:
-        """The batch's rows by `columns`. Only the groups that have one of them are computed."""
-        places = {column: place for place, column in enumerate(columns)}
-        matrix = np.empty((len(columns), len(batch.rows)), np.float32)
-        for group in self.groups_of(columns) if len(batch.rows) else ():
-            for column, values in zip(group.column_names(), group.compute(batch), strict=True):
-                name = f"{group.name}.{column}"
-                if name in places:
-                    matrix[places[name]] = values
-                if name + MARGIN in places:
-                    matrix[places[name + MARGIN]] = margins(
-                        np.asarray(values, np.float32), batch.offsets
-                    )
-        return np.ascontiguousarray(matrix.T)
+        """The batch's rows by `columns`. Only the groups that have one of them are computed.
+
+        It is stored column by column, as groups write it and as trees read it.
+        """
+        plan = self._plan(tuple(columns))
+        if not (len(batch.rows) and columns):
+            return np.empty((len(batch.rows), len(columns)), np.float32)
+        computed: list[Array] = []
+        for group, count in plan.groups:
+            if len(values := group.compute(batch)) != count:
+                raise UkplinkError(
+                    f"the group '{group.name}' gave {len(values)} of {count} columns"
+                )
+            computed.extend(values)
+        table = np.array([computed[source] for source in plan.sources], np.float32)
+        turn_into_margins(table, plan.margins, batch.offsets)
+        return table.T

@@ -6,13 +6,14 @@ from ukplink.features.batch import Batch
 from ukplink.features.contest import Contest
 from ukplink.features.group import FeatureGroup
 from ukplink.text.words import CAPITALS, CLOSE, LINE, LOWER, NUMBER, OPEN
-from ukplink.util.arrays import take
+from ukplink.util.arrays import places_of, take
 from ukplink.util.compiled import Array
-from ukplink.util.lists import sums_by
+from ukplink.util.lists import sizes_of, sums_by
 
 
-def _share(marked: Array, firsts: Array, stops: Array) -> Array:
-    before = np.concatenate([[0], np.cumsum(marked)])
+def _share(holds: Array, firsts: Array, stops: Array) -> Array:
+    before = np.zeros(len(holds) + 1, np.int64)
+    holds.cumsum(out=before[1:])
     return (before[stops] - before[firsts]) / np.maximum(stops - firsts, 1)
 
 
@@ -37,7 +38,7 @@ class Shape(FeatureGroup):
     def compute(self, batch: Batch) -> Sequence[Array]:
         analysed = batch.analysed
         words, terms, passages = analysed.name_words, analysed.name_terms, analysed.passages
-        owners, sizes = words.text_of_word(), np.diff(words.offsets)
+        owners, sizes = words.text_of_word(), sizes_of(words.offsets)
 
         def mean(values: Array) -> Array:
             return sums_by(owners, values, len(sizes)) / np.maximum(sizes, 1)
@@ -52,7 +53,7 @@ class Shape(FeatureGroup):
         )
         by_name = [
             sizes,
-            np.diff(words.bounds[words.offsets]),
+            analysed.name_letters,
             mean(words.shapes == CAPITALS) - mean(words.shapes == LOWER),
             mean(terms.lower),
             mean(terms.idf),
@@ -66,7 +67,7 @@ class Shape(FeatureGroup):
             over_mentions((gap_before == OPEN) & (gap_after >= CLOSE)),
             np.minimum(np.bincount(analysed.passage_of_name), 30)[analysed.passage_of_name],
         ]
-        return [values[batch.names] for values in by_name]
+        return list(np.array(by_name, np.float32).take(batch.names, 1))
 
     def reason(self, contest: Contest) -> str | None:
         return None  # all of a name's candidates have the same values
@@ -117,11 +118,11 @@ class Layout(FeatureGroup):
     def compute(self, batch: Batch) -> Sequence[Array]:
         analysed, words = batch.analysed, batch.analysed.words
         firsts = analysed.mentions.firsts[batch.mentions]
-        line_starts = np.concatenate([[0], np.flatnonzero(words.gaps == LINE), [len(words.gaps)]])
-        lines = np.minimum(np.searchsorted(line_starts, firsts, "right"), len(line_starts) - 1)
+        line_starts = np.concatenate([[0], places_of(words.gaps == LINE), [len(words.gaps)]])
+        lines = np.minimum(line_starts.searchsorted(firsts, "right"), len(line_starts) - 1)
         begins, ends = line_starts[lines - 1], line_starts[lines]
-        opening = np.searchsorted(
-            line_starts, words.offsets[analysed.mentions.documents[batch.mentions]], "right"
+        opening = line_starts.searchsorted(
+            words.offsets[analysed.mentions.documents[batch.mentions]], "right"
         )
         surroundings = _surroundings(batch, batch.mentions)
         by_mention = [
@@ -132,7 +133,7 @@ class Layout(FeatureGroup):
             np.minimum(lines - opening, 5),
             take(analysed.terms.terms, np.where(surroundings[0] < LINE, firsts - 1, -1), 0) < 0,
         ]
-        return [values[batch.lists] for values in by_mention]
+        return list(np.array(by_mention, np.float32).take(batch.lists, 1))
 
     def reason(self, contest: Contest) -> str | None:
         return None  # all of a mention's candidates have the same values

@@ -1,7 +1,5 @@
 from collections.abc import Sequence
 
-import numpy as np
-
 from ukplink.features.batch import Batch
 from ukplink.features.contest import Contest
 from ukplink.features.group import FeatureGroup
@@ -9,7 +7,7 @@ from ukplink.kb.schema import HAS_PAGE
 from ukplink.text.hashing import mix_all
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
-from ukplink.util.lists import shares, sums_by
+from ukplink.util.lists import shares, sizes_of, sums_by
 
 
 class Standing(FeatureGroup):
@@ -26,7 +24,7 @@ class Standing(FeatureGroup):
         _, twins = factorize(mix_all(keys ^ batch.lists, 0))
         return [
             has_page,
-            sums_by(batch.lists, has_page, 0)[batch.lists] / np.diff(batch.offsets)[batch.lists],
+            sums_by(batch.lists, has_page, 0)[batch.lists] / sizes_of(batch.offsets)[batch.lists],
             shares(batch.kb.popularity(batch.entities) + 0.5, twins),
         ]
 

@@ -8,12 +8,12 @@ from ukplink.features.batch import Batch
 from ukplink.features.contest import MAX_NAMED, Contest, listed, quoted
 from ukplink.features.group import FeatureGroup
 from ukplink.text.words import LOWER, Words
-from ukplink.util.compiled import Array, unchecked_kernel
+from ukplink.util.compiled import Array, unchecked_kernel, unchecked_subroutine
 
 MAX_COMPARED = 200  # letters
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _openings(letters: Array, bounds: Array) -> tuple[Array, Array]:
     """Each word's first four letters in one number, and the mask of those that it has."""
     packed, masks = np.zeros(len(bounds) - 1, np.int64), np.zeros(len(bounds) - 1, np.int64)

@@ -6,7 +6,7 @@ from ukplink.features.batch import Batch
 from ukplink.features.contest import Contest, listed, weightiest
 from ukplink.features.group import FeatureGroup
 from ukplink.kb.vectors import STORED_LENGTH, row_dots, unit_rows
-from ukplink.util.arrays import expand_ranges
+from ukplink.util.arrays import expand_ranges, places_of
 from ukplink.util.compiled import Array
 from ukplink.util.lists import row_sums_by
 
@@ -81,18 +81,15 @@ class Topic(FeatureGroup):
     def compute(self, batch: Batch) -> Sequence[Array]:
         analysed, titles = batch.analysed, batch.candidates.titles
         offsets, words = titles.extra_words
-        rows, places = expand_ranges(offsets[batch.rows], offsets[batch.rows + 1])
-        words = words[places]
-        added = unit_rows(
-            row_sums_by(
-                rows,
-                titles.terms.idf[words],
-                batch.kb.word_vectors,
-                titles.terms.vectors[words],
-                len(batch.rows),
-            )
-        )
-        title = row_dots(added, np.arange(len(added)), analysed.passage_vectors, batch.passages)
+        title = np.zeros(len(batch.rows), np.float32)
+        starts, ends = offsets[batch.rows], offsets[batch.rows + 1]
+        some = places_of(ends > starts)
+        rows, places = expand_ranges(starts[some], ends[some])
+        idf, vectors = titles.terms.idf[words[places]], titles.terms.vectors[words[places]]
+        added = row_sums_by(rows, idf, batch.kb.word_vectors, vectors, len(some))
+        title[some] = row_dots(
+            added, np.arange(len(some)), analysed.passage_vectors, batch.passages[some]
+        ) / (np.sqrt(np.vecdot(added, added)) + 1e-12)
         return [
             _with_entities(batch, analysed.passage_vectors, batch.passages),
             _with_entities(batch, _other_names_topic(batch), batch.names),

@@ -58,6 +58,7 @@ class Configuration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     only_steps: tuple[str, ...] | None = None
     without_steps: tuple[str, ...] = ()
     without_dictionaries: tuple[str, ...] = ()
+    min_prior: Share = 0.0003  # of its name's pooled prior, that a candidate needs to be ranked
     # The second pass gets at most `limit` candidates, each `prune` times as likely as the best.
     limit: Annotated[int, msgspec.Meta(ge=1)] = 30
     prune: Share = 0.002

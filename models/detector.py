@@ -15,8 +15,9 @@ from ukplink.linking.mentions.reading import knows_words
 from ukplink.linking.mentions.rules import name_scores
 from ukplink.models.nil import WINNER_RIGHT
 from ukplink.models.trees import Trees
-from ukplink.util.arrays import expand_ranges
+from ukplink.util.arrays import expand_ranges, places_of
 from ukplink.util.compiled import Array
+from ukplink.util.lists import sums_by
 
 CUE_STEP = 1 / 32  # cue weights are multiples of this
 _RIVALS_PART, _LIKELY, _POSSIBLE, _SURE = 0.8, 0.6, 0.05, 0.995
@@ -34,17 +35,17 @@ def _with_rivals(spans: Spans, scores: Array) -> Array:
     being there. The best of them gets most of the rest, and the others grow in proportion.
     """
     owners, words = expand_ranges(spans.firsts, spans.stops)
-    total, best = np.zeros((2, len(spans.reading.texts)))
-    np.add.at(total, words, scores[owners])
+    total = sums_by(words, scores[owners], len(spans.reading.texts))
+    best = np.zeros(len(total))
     np.maximum.at(best, words, scores[owners])
-    gain = spans.highest(total).clip(max=1) / np.maximum(spans.highest(best), 1e-9)
+    gain = np.minimum(spans.highest(total), 1) / np.maximum(spans.highest(best), 1e-9)
     return scores * np.maximum(gain, 1) ** _RIVALS_PART
 
 
 def confirmation_features(scores: Array, chances: Array) -> Array:
     """The trees' log odds, and the chance that the link is right."""
-    scores = scores.clip(0.01, 0.99)
-    return np.column_stack([np.log(scores / (1 - scores)), chances[:, WINNER_RIGHT]])
+    scores = np.minimum(np.maximum(scores, 0.01), 0.99)
+    return np.array([np.log(scores / (1 - scores)), chances[:, WINNER_RIGHT]]).T
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Detector:
         parts = ~dropped & spans.overlap(spans[dropped]) & ~spans.overlap(spans[scores >= IS_NAME])
         if parts.any():
             evidence.heed_only(~dropped)
-            again = self._scores(self.trees, evidence, np.flatnonzero(parts))
+            again = self._scores(self.trees, evidence, places_of(parts))
             scores[parts] = np.maximum(scores[parts], again)
         scores = _with_rivals(spans, scores)
         # A likely name that is a title goes before its parts: "Standard & Poor's".
@@ -81,7 +82,7 @@ class Detector:
         return scores
 
     def _scores(self, trees: Trees, evidence: Evidence, rows: Array) -> Array:
-        pieces = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+        pieces = (rows[done : done + _ROWS_AT_ONCE] for done in range(0, len(rows), _ROWS_AT_ONCE))
         log_odds = np.concatenate(
             [trees.scores(evidence.matrix(own, self.columns))[:, 0] for own in pieces]
         )

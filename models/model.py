@@ -42,6 +42,7 @@ _FORMAT_1_STEPS = (
     "dictionary", "parentheses", "article", "affixes", "did_you_mean", "parts", "state", "demonym",
     "suffix", "prefix", "acronym", "comma", "name_words", "initials", "given",
 )  # fmt: skip
+_FORMAT_1_SETTINGS = {"min_prior": 0}
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,7 @@ def _model_of(manifest: dict[str, Any], parts: dict[str, Any], path: Path) -> Mo
     first, second = (
         FittedPass(parts[name]["columns"], load_ranker(parts[name])) for name in ("first", "second")
     )
-    configuration = msgspec.convert(manifest["configuration"], Configuration)
+    configuration = msgspec.convert(_FORMAT_1_SETTINGS | manifest["configuration"], Configuration)
     steps = [step for step in _FORMAT_1_STEPS if step not in configuration.without_steps]
     first_versions = {group.label(): 1 for group in group_classes()}
     model = Model(

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from ukplink.models.trees import Trees
-from ukplink.util.arrays import take
 from ukplink.util.compiled import Array
-from ukplink.util.lists import margins, owners_of, sums_by
+from ukplink.util.lists import margins, owners_of, sizes_of, sums_by
 
 WINNER_RIGHT, OTHER_RIGHT, NONE_RIGHT = range(3)
 OWN_COLUMNS = ("score", "margin", "belief", "entropy", "candidates")
@@ -30,10 +29,14 @@ def winner_features(
 ) -> Array:
     """For each list, its winner's features and how clearly it won; NaN for an empty list."""
     entropy = sums_by(owners_of(offsets), -beliefs * np.log(beliefs + 1e-12), len(winners))
-    own = [take(values, winners, np.nan) for values in (scores, margins(scores, offsets), beliefs)]
-    return np.column_stack([take(matrix, winners, np.nan), *own, entropy, np.diff(offsets)]).astype(
-        np.float32
-    )
+    table = np.empty((matrix.shape[1] + len(OWN_COLUMNS), len(winners)), np.float32)
+    if len(matrix):
+        table[:-5] = matrix.T.take(winners, 1)
+        table[-5], table[-3] = scores[winners], beliefs[winners]
+        table[-4] = margins(scores, offsets)[winners]
+    table[:-2, winners < 0] = np.nan
+    table[-2], table[-1] = entropy, sizes_of(offsets)
+    return table.T
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,15 @@ class NilModel:
 
         Without trees, `support` is taken for the chance that any candidate is right.
         """
-        belief, sizes = (
-            features[:, OWN_COLUMNS.index(name) - len(OWN_COLUMNS)]
-            for name in ("belief", "candidates")
-        )
-        chances = np.tile(
-            [0, 1 - self.nil_without_candidates, self.nil_without_candidates], (len(features), 1)
-        )
-        some = sizes > 0
         if self.trees is None:
+            belief = features[:, OWN_COLUMNS.index("belief") - len(OWN_COLUMNS)]
             right, other = belief * support, (1 - belief) * support
-            chances[some] = np.column_stack([right, other, 1 - right - other]).clip(0, 1)[some]
+            chances = np.column_stack([right, other, 1 - right - other]).clip(0, 1).astype(float)
         else:
-            odds = np.exp(self.trees.scores(features[some]))
-            chances[some] = odds / odds.sum(1, keepdims=True)
+            odds = np.exp(self.trees.scores(features))
+            chances = odds / odds.sum(1, keepdims=True)
+        is_empty = features[:, -1] == 0
+        chances[is_empty] = 0, 1 - self.nil_without_candidates, self.nil_without_candidates
         return chances
 
     def stored(self) -> dict[str, Any]:

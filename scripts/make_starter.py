@@ -15,7 +15,6 @@ import numpy as np
 import ukplink
 from scripts.starter_descriptions import composed_descriptions
 from ukplink.build.strings import ragged_strings
-from ukplink.cli.console import progress_bars, stderr
 from ukplink.errors import UkplinkError
 from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.kb.storage import write_manifest
@@ -28,6 +27,7 @@ from ukplink.training import trainer
 from ukplink.training.detector_training import fit_detector
 from ukplink.training.examples import Dataset
 from ukplink.training.taught_pages import Teacher
+from ukplink.util.console import progress_bars, stderr
 from ukplink.util.progress import Report, silent
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -102,9 +102,10 @@ def test_it_works_outside_the_checkout_beside_a_users_own_models(
     location, own = run(python, "-c", IMPORTS, cwd=project).splitlines()
     assert Path(location).is_relative_to(environment) and own == "mine"
     assert "entities: 48" in run(program, "info", example_kb, cwd=project)
-    # Run as plain Python, the kernels answer so few queries sooner than they would compile.
+    if source != "wheel":  # compiling the kernels once more would show nothing new
+        return
     arguments = ("predict", example / "test", "--kb", example_kb, "--model", example_model)
-    rows = run(program, *arguments, cwd=project, env={**os.environ, "NUMBA_DISABLE_JIT": "1"})
+    rows = run(program, *arguments, cwd=project)
     assert len(rows.splitlines()) == 24
 
 

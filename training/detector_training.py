@@ -17,6 +17,7 @@ from ukplink.models.detector import CUE_STEP, Detector, confirmation_features
 from ukplink.models.model import Model
 from ukplink.models.trees import Trees
 from ukplink.starter.prepared import starter_detector
+from ukplink.text.word_lists import word_lists
 from ukplink.text.words import CAPITALISED, CAPITALS, LOWER, SPACE, STOP
 from ukplink.training.examples import Dataset
 from ukplink.training.excerpts import sentence_documents
@@ -158,7 +159,8 @@ def _disguised(reading: Reading, names: Spans, chance: np.random.Generator) -> R
     lowered = (chance.random(len(words.offsets)) < _LOWERED_SHARE)[reading.texts]
     lowered |= of_name > 1 - _HEADLINE_SHARE
     shapes[lowered & np.isin(shapes, (CAPITALISED, CAPITALS))] = LOWER
-    return Reading(reading.kb, words._replace(shapes=shapes, gaps=gaps, hashes=hashes))
+    kinds = word_lists(reading.kb.language).kinds(hashes)
+    return Reading(reading.kb, words._replace(shapes=shapes, gaps=gaps, hashes=hashes), kinds)
 
 
 def _examples(source: _Source, chance: np.random.Generator) -> Iterator[_Examples]:

@@ -163,6 +163,7 @@ def prepare(
             configuration.without_dictionaries,
             np.array(hidden) if hidden else None,
             memory,
+            configuration.min_prior,
         )
         gold = np.full(len(analysed.name_of_mention), NO_ENTITY, np.int64)
         gold[analysed.asked] = answers

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ukplink.linking.candidates.generator import Candidates
-from ukplink.util.arrays import offsets_of
+from ukplink.util.arrays import offsets_of, places_of
 from ukplink.util.compiled import Array, unchecked_kernel
 from ukplink.util.lists import best_rows, order_within
 
@@ -33,13 +33,12 @@ class ContextEntities(NamedTuple):
 
 @unchecked_kernel
 def _choose(
-    offsets: Array, rows: Array, names: Array, titles: Array, beliefs: Array, winners: Array
-) -> tuple[Array, Array, Array, Array, Array]:
+    offsets: Array, rows: Array, names: Array, titles: Array, beliefs: Array, winners: Array,
+    winner_of_name: Array,
+) -> tuple[Array, Array, Array, Array]:  # fmt: skip
     context_offsets = np.zeros(len(offsets), np.int64)
     context_rows, wins = np.empty(len(rows), np.int64), np.zeros(len(rows), np.int64)
-    other_beliefs = np.zeros(len(rows), np.float32)
-    winner_of_name = np.full(len(winners), -1, np.int64)
-    count = 0
+    other_beliefs, count = np.zeros(len(rows), np.float32), 0
     for passage in range(len(offsets) - 1):
         first = count
         for row in rows[offsets[passage] : offsets[passage + 1]]:
@@ -57,26 +56,21 @@ def _choose(
                 wins[member] += 1
                 winner_of_name[names[row]] = member - first
         context_offsets[passage + 1] = count
-    return (
-        context_offsets,
-        context_rows[:count],
-        other_beliefs[:count],
-        wins[:count],
-        winner_of_name,
-    )
+    return context_offsets, context_rows[:count], other_beliefs[:count], wins[:count]
 
 
 def choose_context_entities(candidates: Candidates, beliefs: Array) -> ContextEntities:
     analysed, titles = candidates.analysed, candidates.titles.of_row
     beliefs = beliefs.astype(np.float32)
-    rows = np.flatnonzero(beliefs >= MIN_BELIEF)
+    rows = places_of(beliefs >= MIN_BELIEF)
     offsets = offsets_of(
         analysed.passage_of_name[candidates.names[rows]], len(analysed.passages.firsts)
     )
     rows = rows[order_within(beliefs[rows], offsets)]
     winners = best_rows(beliefs, candidates.offsets)
-    offsets, rows, others, wins, winner_of_name = _choose(
-        offsets, rows, candidates.names, titles, beliefs, winners
+    winner_of_name = np.full(len(winners), -1)
+    offsets, rows, others, wins = _choose(
+        offsets, rows, candidates.names, titles, beliefs, winners, winner_of_name
     )
     return ContextEntities(
         offsets,
@@ -97,8 +91,9 @@ def context_weights(context: ContextEntities, passage_of_name: Array) -> tuple[A
     is the best candidate of one of them.
     """
     weights = np.zeros((len(passage_of_name), MAX_CONTEXT_ENTITIES), np.float32)
-    won = np.zeros_like(weights)
-    for name, passage in enumerate(passage_of_name):
+    won = np.zeros(weights.shape, np.float32)
+    for name in range(len(passage_of_name)):
+        passage = passage_of_name[name]
         first = context.offsets[passage]
         for member in range(first, context.offsets[passage + 1]):
             place, is_own = member - first, context.owners[member] == name

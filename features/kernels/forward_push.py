@@ -8,193 +8,175 @@ A vertex holds the mass that it has received as its *residual*, and pushes that 
 once it is large enough. When the pushing stops, small residuals are left everywhere, and those can
 decide between seeds of equal weight. Estimating each seed's share of them is far cheaper than
 pushing on.
-"""
 
-from typing import NamedTuple
+The kernels check each number that comes from the graph, so they need no other checks.
+"""
 
 import numpy as np
 
 from ukplink.util.arrays import Ragged
-from ukplink.util.compiled import Array, kernel
-from ukplink.util.hashtable import EMPTY, new_table, slot_of
+from ukplink.util.compiled import Array, int64, unchecked_kernel, unchecked_subroutine
+from ukplink.util.hashtable import EMPTY, slot_of
+from ukplink.util.processor import AHEAD, prefetch
 
 DAMPING = 0.85
 # A vertex passes its mass on once it holds, for each edge, this share of the mean seed's weight.
-TOLERANCE = 3e-3
+# Seeds of equal weight differ less, and need the finer one. On a small graph it costs little more.
+TOLERANCE, FINE_TOLERANCE = 0.01, 0.003
+SMALL_GRAPH = 1_000_000  # edges
 # The assumed share of the mass sent along an edge that comes straight back.
 _TYPICAL_ECHO = 0.25 * DAMPING
-_UNKNOWN = -1.0
+_SAMPLED = 0.6  # over the tolerance: how many of a seed's neighbours that estimate looks at
+_FIRST_ROOM = 1024  # vertices; a power of two
+# Visited vertices are in a hash table, and have places in the order of their first visit.
+# Rows of `records`: each slot's place, each place's slot, and the places that are due to push.
+_PLACE, _SLOT, _QUEUE = range(3)
+# Columns of `masses`, by place. A vertex pushes once its residual is what it needs.
+_RESIDUAL, _NEEDED, _ARRIVED = range(3)
 
 
-class _Graph(NamedTuple):
-    edges: Array  # where each vertex's targets begin
-    targets: Array
-    closed: Array
-
-
-class _Visited(NamedTuple):
-    """Vertices have places in the order of their first visit. The seeds' come first, and stay."""
-
-    table: Array
-    places: Array  # by slot of the table; the rest are by place
-    slots: Array
-    residuals: Array
-    needed: Array  # the residual from which the vertex pushes
-    queue: Array
-
-
-@kernel
+@unchecked_subroutine
 def _degree(edges: Array, closed: Array, vertex: int) -> int:
+    """`edges` has where each vertex's targets begin."""
     if vertex + 1 >= len(edges) or (vertex < len(closed) and closed[vertex]):
         return 0
-    return int(edges[vertex + 1]) - int(edges[vertex])
+    return int64(edges[vertex + 1]) - int64(edges[vertex])
 
 
-@kernel
+@unchecked_subroutine
 def _spread(
-    graph: _Graph, visited: _Visited, seeds: Array, weights: Array, least: float, arrived: Array
-) -> int:
-    """Adds what reaches the seeds' places to `arrived`. Returns the places used, or -1 if full."""
-    edges, targets, closed = graph
-    table, places, slots, residuals, needed, queue = visited
-    count, wrap = len(arrived), len(queue) - 1
+    edges: Array, targets: Array, closed: Array, visited: Array, records: Array, masses: Array,
+    seeds: Array, weights: Array, least: float, kept: int,
+) -> int:  # fmt: skip
+    """The seeds have the first `kept` places. Returns how many are used; -1 if they run out."""
+    count, wrap = kept, len(masses) - 1
     head = tail = seed = position = limit = 0
     amount = 0.0
     # One loop delivers the seeds' mass and then that of each vertex in the queue.
     while True:
         if position < limit:
-            vertex = abs(int(targets[position]))
+            prefetch(edges, targets[min(position + AHEAD, limit - 1)])
+            vertex = abs(int64(targets[position]))
             position += 1
         elif seed < len(seeds):
             vertex, amount = seeds[seed], weights[seed]
             seed += 1
         elif head < tail:
-            place = queue[head & wrap]
+            place = records[_QUEUE, head & wrap]
             head += 1
-            vertex = table[slots[place]]
-            position, limit = int(edges[vertex]), int(edges[vertex + 1])
-            amount = DAMPING * residuals[place] / (limit - position)
-            residuals[place] = 0.0
+            vertex = visited[records[_SLOT, place]]
+            position, limit = abs(int64(edges[vertex])), int64(edges[vertex + 1])
+            amount = DAMPING * masses[place, _RESIDUAL] / (limit - position)
+            masses[place, _RESIDUAL], limit = 0.0, min(limit, len(targets))
             continue
         else:
             return count
-        slot = slot_of(table, vertex)
-        if table[slot] == EMPTY:
-            if count == len(slots):
+        slot = slot_of(visited, vertex)
+        if visited[slot] == EMPTY:
+            if count == len(masses):
                 return -1
-            table[slot], places[slot], slots[count] = vertex, count, slot
-            residuals[count], needed[count] = 0.0, _UNKNOWN
-            count += 1
-        place = places[slot]
-        if place < len(arrived):
-            arrived[place] += amount
-        before = residuals[place]
-        residuals[place] = after = before + amount
-        if after < least:  # too little for any degree, so spare the look-up
-            continue
-        if needed[place] == _UNKNOWN:
+            visited[slot], records[_PLACE, slot], records[_SLOT, count] = vertex, count, slot
             degree = _degree(edges, closed, vertex)
-            needed[place] = least * degree if degree > 0 else np.inf
-        if before < needed[place] <= after:
-            queue[tail & wrap] = place
+            masses[count, _RESIDUAL] = 0.0
+            masses[count, _NEEDED] = least * degree if degree > 0 else np.inf
+            count += 1
+        place = records[_PLACE, slot]
+        before = masses[place, _RESIDUAL]
+        masses[place, _RESIDUAL] = before + amount
+        masses[place, _ARRIVED] += amount
+        if before < masses[place, _NEEDED] <= before + amount:
+            records[_QUEUE, tail & wrap] = place
             tail += 1
+            prefetch(targets, edges[vertex])
 
 
-@kernel
-def _unpushed_mass(graph: _Graph, visited: _Visited, seeds: Array, inlets: Array) -> Array:
-    """Estimates the mass that each seed would still receive if the pushing went on.
+@unchecked_subroutine
+def _unpushed_mass(
+    edges: Array, targets: Array, closed: Array, visited: Array, records: Array, masses: Array,
+    seed: int, most: int,
+) -> tuple[float, float]:  # fmt: skip
+    """Estimates the mass that a seed would still receive if the pushing went on.
 
     That is its share of the residuals at itself and at its neighbours, with the mass that goes back
-    and forth between them. `inlets` is filled with each seed's number of neighbours that push.
+    and forth between them. Also returns the number of its neighbours that push.
     """
-    edges, targets, closed = graph
-    table, places, _, residuals, _, _ = visited
-    coming = np.zeros(len(seeds))
-    for number, seed in enumerate(seeds):
-        near = echo = inlets[number] = 0.0
-        if seed + 1 >= len(edges):
-            continue
-        for position in range(int(edges[seed]), int(edges[seed + 1])):
-            neighbour = abs(int(targets[position]))
-            degree = _degree(edges, closed, neighbour)
-            if degree > 0:
-                share = DAMPING / (degree - DAMPING * _TYPICAL_ECHO * (degree - 1))
-                echo += share
-                inlets[number] += 1
-                slot = slot_of(table, neighbour)
-                if table[slot] != EMPTY:
-                    near += share * residuals[places[slot]]
-        degree = _degree(edges, closed, seed)
-        echo = DAMPING * echo / degree if degree > 0 else 0.0
-        coming[number] = (near + echo * residuals[places[slot_of(table, seed)]]) / (1 - echo)
-    return coming
+    near = echo = inlets = 0.0
+    if seed + 1 >= len(edges):
+        return near, inlets
+    neighbours = targets[edges[seed] : edges[seed + 1]]
+    sampled = min(len(neighbours), most)
+    step = len(neighbours) / max(sampled, 1)
+    for number in range(sampled):
+        prefetch(edges, neighbours[int((number + 0.5) * step)])
+    for number in range(sampled):
+        neighbour = abs(int64(neighbours[int((number + 0.5) * step)]))
+        degree = _degree(edges, closed, neighbour)
+        if degree > 0:
+            share = step * DAMPING / (degree - DAMPING * _TYPICAL_ECHO * (degree - 1))
+            echo, inlets, slot = echo + share, inlets + step, slot_of(visited, neighbour)
+            if visited[slot] != EMPTY:
+                near += share * masses[records[_PLACE, slot], _RESIDUAL]
+    degree = _degree(edges, closed, seed)
+    echo = DAMPING * echo / degree if degree > 0 else 0.0
+    own = masses[records[_PLACE, slot_of(visited, seed)], _RESIDUAL]
+    return (near + echo * own) / (1 - echo), inlets
 
 
-@kernel
-def _rank_passage(
-    graph: _Graph, sources: Array, seeds: Array, weights: Array, least: float, room: int,
-    totals: Array, own: Array,
-) -> bool:  # fmt: skip
-    """Fills `totals` and `own`, unless one source visits more than `room` vertices."""
-    table = new_table(room - 1)
-    places, slots = np.empty(len(table), np.int32), np.empty(room, np.int64)
-    residuals, needed = np.empty(room), np.empty(room)
-    visited = _Visited(table, places, slots, residuals, needed, np.empty(room, np.int32))
-    place_of_seed, kept = np.empty(len(seeds), np.int32), 0
-    for number, seed in enumerate(seeds):
-        slot = slot_of(table, seed)
-        if table[slot] == EMPTY:
-            table[slot], places[slot], residuals[kept], needed[kept] = seed, kept, 0.0, _UNKNOWN
-            slots[kept] = slot
-            kept += 1
-        place_of_seed[number] = places[slot]
-    arrived, begin = np.zeros(kept), 0
-    # A residual further away spreads evenly over the graph's edges in the end.
-    inlets, own_per_edge, per_edge = np.empty(len(seeds)), np.empty(len(seeds)), 0.0
-    while begin < len(seeds):
-        end = begin
-        while end < len(seeds) and sources[end] == sources[begin]:
-            totals[end] = arrived[place_of_seed[end]]
-            end += 1
-        count = _spread(graph, visited, seeds[begin:end], weights[begin:end], least, arrived)
-        if count < 0:
-            return False
-        coming = _unpushed_mass(graph, visited, seeds[begin:end], inlets[begin:end])
-        afloat = 0.0
-        for place in range(count):
-            afloat += residuals[place] if needed[place] < np.inf else 0.0
-        own_per_edge[begin:end] = DAMPING * afloat / max(1, len(graph.targets))
-        per_edge += own_per_edge[begin]
-        for number in range(begin, end):
-            own[number] = arrived[place_of_seed[number]] - totals[number] + coming[number - begin]
-        for number in range(begin, end):  # assigned, not added: a source may repeat a seed
-            arrived[place_of_seed[number]] = totals[number] + own[number]
-        residuals[:kept] = 0.0
-        for place in range(kept, count):
-            table[slots[place]] = EMPTY
-        begin = end
-    for number in range(len(seeds)):
-        totals[number] = (1 - DAMPING) * arrived[place_of_seed[number]] + per_edge * inlets[number]
-        own[number] = (1 - DAMPING) * own[number] + own_per_edge[number] * inlets[number]
-    return True
-
-
-@kernel
+@unchecked_kernel
 def _rank_passages(
-    graph: _Graph, offsets: Array, sources: Array, seeds: Array, weights: Array, tolerance: float
-) -> tuple[Array, Array]:
-    totals, own = np.zeros(len(seeds)), np.zeros(len(seeds))
+    edges: Array, targets: Array, closed: Array, offsets: Array, sources: Array, seeds: Array,
+    weights: Array, tolerance: float, visited: Array, records: Array, masses: Array, ranks: Array,
+) -> int:  # fmt: skip
+    """Fills `ranks`. Returns how many passages are done: all, unless one source lacks room."""
+    totals, own, inlets, own_per_edge = ranks[0], ranks[1], ranks[2], ranks[3]
+    place_of_seed, most = np.empty(len(seeds), np.int64), int(_SAMPLED / tolerance)
     for passage in range(len(offsets) - 1):
-        first, stop = offsets[passage], offsets[passage + 1]
-        room = 1024  # a power of two, and small enough for the processor's cache if that will do
-        while room < 16 * (stop - first):
-            room *= 2
-        while first < stop and not _rank_passage(
-            graph, sources[first:stop], seeds[first:stop], weights[first:stop],
-            tolerance / (stop - first), room, totals[first:stop], own[first:stop],
-        ):  # fmt: skip
-            room *= 8
-    return totals, own
+        first, stop, kept = offsets[passage], offsets[passage + 1], 0
+        least, per_edge = tolerance / (stop - first), 0.0
+        if stop - first > len(masses):
+            return passage
+        for number in range(first, stop):
+            slot, degree = slot_of(visited, seeds[number]), _degree(edges, closed, seeds[number])
+            if visited[slot] == EMPTY:
+                visited[slot], records[_PLACE, slot] = seeds[number], kept
+                records[_SLOT, kept], masses[kept, _RESIDUAL], masses[kept, _ARRIVED] = slot, 0, 0
+                masses[kept, _NEEDED] = least * degree if degree > 0 else np.inf
+                kept += 1
+            place_of_seed[number] = records[_PLACE, slot]
+        end = first
+        while end < stop:
+            begin, afloat = end, 0.0
+            while end < stop and sources[end] == sources[begin]:
+                totals[end] = masses[place_of_seed[end], _ARRIVED]
+                end += 1
+            count = _spread(
+                edges, targets, closed, visited, records, masses,
+                seeds[begin:end], weights[begin:end], least, int64(kept),
+            )  # fmt: skip
+            if count < 0:
+                return passage
+            for number in range(begin, end):
+                coming, inlets[number] = _unpushed_mass(
+                    edges, targets, closed, visited, records, masses, seeds[number], most
+                )
+                own[number] = masses[place_of_seed[number], _ARRIVED] - totals[number] + coming
+            for place in range(count):
+                afloat += masses[place, _RESIDUAL] if masses[place, _NEEDED] < np.inf else 0.0
+                masses[place, _RESIDUAL] = 0.0
+                if place >= kept:
+                    visited[records[_SLOT, place]] = EMPTY
+            for number in range(begin, end):  # assigned, not added: a source may repeat a seed
+                masses[place_of_seed[number], _ARRIVED] = totals[number] + own[number]
+                # A residual further away spreads evenly over the graph's edges in the end.
+                own_per_edge[number] = DAMPING * afloat / max(1, len(targets))
+            per_edge += own_per_edge[begin]
+        for number in range(first, stop):
+            arrived = masses[place_of_seed[number], _ARRIVED]
+            totals[number] = (1 - DAMPING) * arrived + per_edge * inlets[number]
+            own[number] = (1 - DAMPING) * own[number] + own_per_edge[number] * inlets[number]
+        for place in range(kept):
+            visited[records[_SLOT, place]] = EMPTY
+    return len(offsets) - 1
 
 
 def personalized_pagerank(
@@ -204,12 +186,20 @@ def personalized_pagerank(
     sources: Array,
     seeds: Array,
     weights: Array,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
 ) -> tuple[Array, Array]:
     """Each seed's rank within its passage, and the part of it that came from its own source.
 
     A passage's weights sum to one, and the seeds of one source are adjacent. `closed` marks
     vertices that pass nothing on.
     """
-    arrays = _Graph(graph.offsets, graph.values, closed)
-    return _rank_passages(arrays, offsets, sources, seeds, weights, tolerance)
+    tolerance = tolerance or (FINE_TOLERANCE if len(graph.values) < SMALL_GRAPH else TOLERANCE)
+    ranks, room = np.empty((4, len(seeds))), _FIRST_ROOM
+    while len(offsets) > 1:
+        visited, records = np.full(4 * room, EMPTY), np.empty((3, 4 * room), np.int32)
+        done = _rank_passages(
+            graph.offsets, graph.values, closed, offsets, sources, seeds, weights, tolerance,
+            visited, records, np.zeros((room, 3)), ranks,
+        )  # fmt: skip
+        offsets, room = offsets[done:], 4 * room
+    return ranks[0], ranks[1]

@@ -15,7 +15,7 @@ from ukplink.text.name_forms import (
     STEM_LETTERS,
 )
 from ukplink.util.arrays import Ragged
-from ukplink.util.compiled import Array, kernel, unchecked_kernel
+from ukplink.util.compiled import Array, kernel, unchecked_subroutine
 
 OVER_ALL_NAMES = (
     "cosine",
@@ -47,7 +47,7 @@ _INITIAL, _MATCHED = 0.55, 0.5
 _SIDE, _FIRST = len(_OF_A_SIDE), len(OVER_ALL_NAMES)
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _read_words(form: Array, idf: Array, words: Array, main: Array) -> tuple[int, int]:
     """Fills `words`, and `main` with the letters that are no qualifier. Returns both counts."""
     size, count, letters, start = min(len(form), MAX_FORM), 0, 0, 0
@@ -73,7 +73,7 @@ def _read_words(form: Array, idf: Array, words: Array, main: Array) -> tuple[int
     return count, letters
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _edit_similarity(left: Array, right: Array, table: Array) -> float:
     """One less the share of letters that must be changed, added, dropped or swapped."""
     for j in range(len(right) + 1):
@@ -89,7 +89,7 @@ def _edit_similarity(left: Array, right: Array, table: Array) -> float:
     return 1 - table[len(left), len(right)] / max(len(left), len(right), 1)
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _word_similarity(short: Array, long: Array, table: Array) -> float:
     opening = found = 0
     while opening < len(short) and short[opening] == long[opening]:
@@ -111,7 +111,7 @@ def _word_similarity(short: Array, long: Array, table: Array) -> float:
     return similarity if similarity >= 0.6 else 0.0
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _pair_words(name: Array, own: Array, entry: Array, other: Array, table: Array) -> None:
     """Pairs equal words first, then similar ones, and last a word with its initial."""
     for least in (1.0, 0.6, _MATCHED):
@@ -144,7 +144,7 @@ def _pair_words(name: Array, own: Array, entry: Array, other: Array, table: Arra
                 own[i, _MATCH], own[i, _PARTNER], other[partner, _MATCH] = best, partner, best
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _describe_side(words: Array, others: Array, sums: Array, out: Array) -> None:
     """The columns `_OF_A_SIDE`."""
     sums[:], out[:], out[6] = 0, 0, -1

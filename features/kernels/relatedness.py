@@ -3,6 +3,7 @@
 The kernels reach a KB's values only through slices and hash tables, so they need no checks.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,120 +15,144 @@ from ukplink.features.kernels.context_entities import (
 )
 from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.util.arrays import Rows, offsets_of
-from ukplink.util.compiled import Array, unchecked_kernel
-from ukplink.util.hashtable import EMPTY, new_table, slot_of
+from ukplink.util.compiled import Array, int64, unchecked_kernel, unchecked_subroutine
+from ukplink.util.hashtable import EMPTY, factorize, new_table, slot_of
+from ukplink.util.processor import lowest_bit, prefetch
 
-MAX_CANDIDATE_LINKS = 128
+MAX_CANDIDATE_LINKS = 128  # few enough to count in a byte
 MAX_CONTEXT_LINKS = 2048
 LINKS_TO, LINKED_FROM, FACT = 1, 2, 4
-# The place of a lone bit, by the top six bits of its product with a de Bruijn sequence.
-_DE_BRUIJN = 0x03F79D71B4CB0A89
-_BIT_PLACES = np.argsort([(_DE_BRUIJN << place) % 2**64 >> 58 for place in range(64)])
+# Few values of a long list are wanted. A *sieve* drops most others without a look-up: it has the
+# passage's stamp at the low bits of each wanted value.
+_SIEVE = 1 << 16
+_LOW_BITS = 0x0101010101010101
 
 
-@unchecked_kernel
-def _file_context(rows: Rows, first: int, stop: int) -> tuple[Array, Array]:
-    """A hash table from each value in these rows to a mask of the rows that have it."""
-    sizes = np.minimum(rows.ends[first:stop] - rows.starts[first:stop], MAX_CONTEXT_LINKS)
-    table = new_table(np.abs(sizes).sum())
-    masks = np.zeros(len(table), np.uint64)
+@unchecked_subroutine
+def _sift(links: Rows, row: int, sieve: Array, stamp: int, shift: int, kept: Array) -> int:
+    """Copies to `kept` the values of a row that pass, and returns how many."""
+    starts, ends, values = links
+    prefetch(values, starts[min(row + 1, len(starts) - 1)])
+    own, count = values[starts[row] : min(ends[row], starts[row] + MAX_CONTEXT_LINKS)], 0
+    for place in range(len(own)):
+        kept[np.uint64(count)] = abs(own[place])
+        count += sieve[np.uint64(own[place] >> shift & _SIEVE - 1)] == stamp
+    return count
+
+
+@unchecked_subroutine
+def _file_context(
+    links: Rows, first: int, stop: int, sieve: Array, stamp: int, shift: int, kept: Array
+) -> tuple[Array, Array]:
+    """A hash table from each of these rows' values that passes to a mask of the rows with it."""
+    ends = np.empty(stop - first + 1, np.int64)
+    ends[0] = 0
     for member in range(stop - first):
-        for value in rows.values[rows.starts[first + member] :][: max(0, sizes[member])]:
-            slot = slot_of(table, abs(np.int64(value)))  # type: ignore[arg-type]
-            table[slot] = abs(np.int64(value))
-            masks[slot] |= np.uint64(1) << np.uint64(member)
+        passed = _sift(links, first + member, sieve, stamp, shift, kept[ends[member] :])
+        ends[member + 1] = ends[member] + passed
+    table = new_table(ends[-1])
+    masks = np.empty(len(table), np.int64)
+    for member in range(stop - first):
+        for place in range(ends[member], ends[member + 1]):
+            slot = slot_of(table, kept[place])
+            masks[slot] = (0 if table[slot] == EMPTY else masks[slot]) | 1 << member
+            table[slot] = kept[place]
     return table, masks
-
-
-@unchecked_kernel
-def _lowest_place(mask: np.uint64) -> int:
-    lowest = mask & (~mask + np.uint64(1))
-    return _BIT_PLACES[(lowest * np.uint64(_DE_BRUIJN)) >> np.uint64(58)]
 
 
 @unchecked_kernel
 def _share_inlinks(
     context_offsets: Array, context_links: Rows, context_degrees: Array,
-    row_offsets: Array, links: Rows, degrees: Array, pages: int, shared: Array, ngd: Array,
+    row_offsets: Array, links: Rows, degrees: Array, pages: int,
+    sieve: Array, kept: Array, shared: Array, ngd: Array,
 ) -> None:  # fmt: skip
     starts, ends, values = links
-    log_pages, context_logs = np.log(pages + 1), np.log(context_degrees)
+    counts = np.empty(8, np.int64)  # a byte for each member, so that eight are counted at once
     for passage in range(len(row_offsets) - 1):
         if row_offsets[passage] == row_offsets[passage + 1]:
             continue
-        first = context_offsets[passage]
-        table, masks = _file_context(context_links, first, context_offsets[passage + 1])
+        first, stop, stamp = context_offsets[passage], context_offsets[passage + 1], ~passage & 255
         for row in range(row_offsets[passage], row_offsets[passage + 1]):
-            met = np.uint64(0)
-            for page in values[starts[row] : min(ends[row], starts[row] + MAX_CANDIDATE_LINKS)]:
-                mask = masks[slot_of(table, page)]
+            prefetch(values, starts[min(row + 2, len(starts) - 1)])
+            own = values[starts[row] : min(ends[row], starts[row] + MAX_CANDIDATE_LINKS)]
+            for place in range(len(own)):
+                sieve[own[place] & _SIEVE - 1] = stamp
+        table, masks = _file_context(context_links, first, stop, sieve, stamp, int64(0), kept)
+        for row in range(row_offsets[passage], row_offsets[passage + 1]):
+            own = values[starts[row] : min(ends[row], starts[row] + MAX_CANDIDATE_LINKS)]
+            met = 0
+            for octet in range(8):
+                counts[octet] = 0
+            for place in range(len(own)):
+                slot = slot_of(table, int64(own[place]))
+                mask = 0 if table[slot] == EMPTY else masks[slot]
                 met |= mask
-                while mask:
-                    shared[row, _lowest_place(mask)] += np.float32(1)
-                    mask &= mask - np.uint64(1)
-            own, own_log = degrees[row], np.log(degrees[row])
+                for octet in range(8):
+                    counts[octet] += mask >> octet & _LOW_BITS
             while met:
-                member = _lowest_place(met)
-                met &= met - np.uint64(1)
-                other, other_log = context_degrees[first + member], context_logs[first + member]
+                member = lowest_bit(met)
+                met &= met - 1
+                one, other = degrees[row], context_degrees[first + member]
                 # Both lists are samples in one random order. Scale up by the sparser of them.
-                scale = max(1.0, own / MAX_CANDIDATE_LINKS, other / MAX_CONTEXT_LINKS)
-                shared[row, member] = min(shared[row, member] * scale, own, other)
-                apart = max(own_log, other_log) - np.log(shared[row, member])
-                ngd[row, member] = max(0.0, 1 - apart / (log_pages - min(own_log, other_log)))
+                scale = max(1.0, max(one / MAX_CANDIDATE_LINKS, other / MAX_CONTEXT_LINKS))
+                count = counts[member & 7] >> (member & 56) & 255
+                shared[row, member] = min(count * scale, min(one, other))
+                apart = math.log(max(one, other) / shared[row, member])
+                room = math.log(np.float32(pages + 1) / min(one, other))
+                ngd[row, member] = max(0.0, 1 - apart / room)
 
 
 @unchecked_kernel
 def _direct_links(
     context_offsets: Array, context_entities: Array, context_links: Rows,
-    row_offsets: Array, entities: Array, links: Rows, flags: Array,
+    row_offsets: Array, entities: Array, links: Rows, sieve: Array, kept: Array, flags: Array,
 ) -> Array:  # fmt: skip
     """Fills in `flags`. Returns each row's own place among the context entities, or -1."""
-    starts, ends, values = links
-    own_places = np.full(len(entities), -1, np.int64)
+    own_places, shift = np.empty(len(entities), np.int64), int64(1)
     for passage in range(len(row_offsets) - 1):
         if row_offsets[passage] == row_offsets[passage + 1]:
             continue
-        first, stop = context_offsets[passage], context_offsets[passage + 1]
-        linked, masks = _file_context(context_links, first, stop)
-        table = new_table(4 * MAX_CONTEXT_ENTITIES)
-        places = np.full(len(table), -1, np.int64)
-        for member in range(stop - first):
-            slot = slot_of(table, context_entities[first + member])
-            table[slot], places[slot] = context_entities[first + member], member
+        first, stop, stamp = context_offsets[passage], context_offsets[passage + 1], ~passage & 255
+        table = new_table(4 * (stop - first))
+        places = np.empty(len(table), np.int64)
+        for member in range(first, stop):
+            slot = slot_of(table, context_entities[member])
+            table[slot], places[slot] = context_entities[member], member - first
+            sieve[context_entities[member] & _SIEVE - 1] = stamp
         for row in range(row_offsets[passage], row_offsets[passage + 1]):
-            own_places[row] = places[slot_of(table, entities[row])]
+            sieve[entities[row] & _SIEVE - 1] = stamp
+        linked, masks = _file_context(context_links, first, stop, sieve, stamp, shift, kept)
+        for row in range(row_offsets[passage], row_offsets[passage + 1]):
+            slot = slot_of(table, entities[row])
+            own_places[row] = -1 if table[slot] == EMPTY else places[slot]
             for is_fact in range(2):
-                mask = masks[slot_of(linked, 2 * entities[row] + is_fact)]
+                slot = slot_of(linked, 2 * entities[row] + is_fact)
+                mask = 0 if linked[slot] == EMPTY else masks[slot]
                 while mask:
-                    flags[row, _lowest_place(mask)] |= LINKED_FROM | FACT * is_fact
-                    mask &= mask - np.uint64(1)
-            for value in values[starts[row] : min(ends[row], starts[row] + MAX_CONTEXT_LINKS)]:
-                slot = slot_of(table, value >> 1)
+                    flags[row, lowest_bit(mask)] |= LINKED_FROM | FACT * is_fact
+                    mask &= mask - 1
+            for place in range(_sift(links, row, sieve, stamp, shift, kept)):
+                slot = slot_of(table, kept[place] >> 1)
                 if table[slot] != EMPTY:
-                    flags[row, places[slot]] |= LINKS_TO | FACT * (value & 1)
+                    flags[row, places[slot]] |= LINKS_TO | FACT * (kept[place] & 1)
     return own_places
 
 
 @unchecked_kernel
 def _summarise(values: Array, weights: Array, names: Array, skipped: Array) -> Array:
     result = np.empty((3, len(values)), np.float32)
-    products = np.empty(MAX_CONTEXT_ENTITIES, np.float32)
-    # Non-negative floats order as their bits do, and a maximum of integers vectorises.
-    product_bits, largest_bits = products.view(np.int32), result[2].view(np.int32)
     for row in range(len(values)):
         name, skip = names[row], skipped[row]
         total = weight = np.float32(0)
-        for member in range(MAX_CONTEXT_ENTITIES):
-            own = np.float32(0) if member == skip else weights[name, member]
-            products[member] = np.float32(values[row, member]) * own
-            total += products[member]
-            weight += own
         largest = np.int32(0)
         for member in range(MAX_CONTEXT_ENTITIES):
-            largest = max(largest, product_bits[member])
+            own = np.float32(0) if member == skip else weights[name, member]
+            total += values[row, member] * own
+            weight += own
+            # Non-negative floats order as their bits do, and a maximum of integers vectorises.
+            largest = max(largest, np.float32(values[row, member] * own).view(np.int32))
         result[0, row], result[1, row] = total / max(weight, np.float32(1e-6)), total
-        largest_bits[row] = largest
+        result[2, row] = np.int32(largest).view(np.float32)
     return result
 
 
@@ -153,11 +178,13 @@ class Relatedness:
 
         Each is weighted by its probability to this `power`. The row's own entity is left out.
         """
-        return _summarise(values, self.beliefs ** np.float32(power), self.names, self.own_places)
+        weights = self.beliefs if power == 1 else self.beliefs ** np.float32(power)
+        return _summarise(np.asarray(values, np.float32), weights, self.names, self.own_places)
 
     def over_winners(self, values: Array) -> Array:
         """The mean over the other names' winners, which may include the candidate."""
-        return _summarise(values, self.won, self.names, np.full(len(values), -1))[0]
+        nothing = np.full(len(values), -1)
+        return _summarise(np.asarray(values, np.float32), self.won, self.names, nothing)[0]
 
 
 def relate(
@@ -168,19 +195,29 @@ def relate(
     entities: Array,
 ) -> Relatedness:
     """The rows must be in order of passage."""
+    passages = passage_of_name[names]
+    firsts, of_row = factorize(passages << 32 | entities)
+    passages, entities = passages[firsts], entities[firsts]
     shape = (len(entities), MAX_CONTEXT_ENTITIES)
-    shared, ngd = np.zeros((2, *shape), np.float32)
-    links = np.zeros(shape, np.uint8)
-    row_offsets = offsets_of(passage_of_name[names], len(context.offsets) - 1)
-    pages = kb.counts["citing_pages"]
+    (shared, ngd), links = np.zeros((2, *shape), np.float32), np.zeros(shape, np.uint8)
+    row_offsets = offsets_of(passages, len(context.offsets) - 1)
+    sieve = np.zeros(_SIEVE, np.uint8)
+    kept = np.empty(MAX_CONTEXT_ENTITIES * MAX_CONTEXT_LINKS, np.int64)
+    degrees, context_degrees = (
+        kb.degree(own).astype(np.float32) for own in (entities, context.entities)
+    )
     _share_inlinks(
-        context.offsets, kb.inlinks(context.entities), kb.degree(context.entities),
-        row_offsets, kb.inlinks(entities), kb.degree(entities), pages, shared, ngd,
+        context.offsets, kb.inlinks(context.entities), context_degrees,
+        row_offsets, kb.inlinks(entities), degrees, kb.counts["citing_pages"],
+        sieve, kept, shared, ngd,
     )  # fmt: skip
     own_places = _direct_links(
         context.offsets, context.entities, kb.outlinks(context.entities),
-        row_offsets, entities, kb.outlinks(entities), links,
+        row_offsets, entities, kb.outlinks(entities), sieve, kept, links,
     )  # fmt: skip
     return Relatedness(
-        names, own_places, *context_weights(context, passage_of_name), shared, ngd, links
+        names,
+        own_places[of_row],
+        *context_weights(context, passage_of_name),
+        *(values.take(of_row, 0) for values in (shared, ngd, links)),
     )

@@ -34,7 +34,7 @@ def _by_key(rows: Iterable[Row], key: Callable[[Row], Hashable]) -> dict[Hashabl
 def _candidate_setting(row: Row) -> Hashable:
     """Rows that agree in this have the same examples, candidates and first-pass features."""
     own = row.configuration
-    sources = frozenset(own.steps), frozenset(own.without_dictionaries)
+    sources = frozenset(own.steps), frozenset(own.without_dictionaries), own.min_prior
     return sources, row.gold_types, own.own_pages, own.seed
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import notices, stderr
 from ukplink.cli.options import Force, OptionalKb
 from ukplink.cli.outputs import Problems
+from ukplink.util.console import notices, stderr
 
 
 def analyze(

@@ -12,7 +12,6 @@ from typer.core import TyperGroup
 from ukplink.cli.ablate import ablate
 from ukplink.cli.analyze import analyze
 from ukplink.cli.build import build
-from ukplink.cli.console import stderr
 from ukplink.cli.download import download
 from ukplink.cli.evaluate import evaluate
 from ukplink.cli.explain import explain
@@ -25,6 +24,7 @@ from ukplink.cli.serve import serve
 from ukplink.cli.train import train
 from ukplink.errors import UkplinkError, UsageError
 from ukplink.formats.terminal import printable
+from ukplink.util.console import stderr
 
 
 class _Commands(TyperGroup):

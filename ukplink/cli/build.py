@@ -8,10 +8,10 @@ import typer
 
 import ukplink
 from ukplink.build.sources.registry import sources_of
-from ukplink.cli.console import counted, stderr
 from ukplink.cli.long_progress import long_progress
 from ukplink.cli.options import Force, Jobs
 from ukplink.formats.registry import labels_of
+from ukplink.util.console import counted, stderr
 
 
 def _source(description: str) -> Any:

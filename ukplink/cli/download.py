@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import progress_bars, stderr
+from ukplink.util.console import progress_bars, stderr
 
 
 class LayoutChoice(StrEnum):

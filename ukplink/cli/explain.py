@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import notices, stderr
 from ukplink.cli.options import Force, ModelName, OptionalKb, Threshold
 from ukplink.cli.outputs import Problems
+from ukplink.util.console import notices, stderr
 
 
 def _span(value: str) -> tuple[int, int]:

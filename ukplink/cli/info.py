@@ -9,7 +9,7 @@ import typer
 
 import ukplink
 from ukplink.api.arguments import note_starter
-from ukplink.cli.console import notices
+from ukplink.util.console import notices
 
 
 def _outline(facts: dict[str, Any], indent: str = "") -> Iterator[str]:

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import counted, notices, stderr
 from ukplink.cli.options import (
     Force,
     Jobs,
@@ -20,6 +19,7 @@ from ukplink.cli.options import (
 )
 from ukplink.cli.outputs import Problems
 from ukplink.formats.registry import Role, formats_with
+from ukplink.util.console import counted, notices, stderr
 
 
 def _choices(*roles: Role) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from ukplink.cli.console import progress_bars, stderr
+from ukplink.util.console import progress_bars, stderr
 from ukplink.util.progress import Report
 
 LINE_SECONDS = 60

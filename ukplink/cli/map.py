@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import stderr
 from ukplink.cli.options import Force, Out
+from ukplink.util.console import stderr
 
 _CHANGES = ("unchanged", "renamed", "merged", "redirected", "lost")
 

@@ -2,8 +2,8 @@
 
 import typer
 
-from ukplink.cli.console import stderr
 from ukplink.formats.terminal import printable
+from ukplink.util.console import stderr
 
 # The output is whole, but some of the input could not be used as it was.
 PARTIAL = 3

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import progress_bars, stderr
 from ukplink.cli.options import Force, ModelName
+from ukplink.util.console import progress_bars, stderr
 
 
 def pack(

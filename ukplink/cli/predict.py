@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import notices, progress_bars, stderr
 from ukplink.cli.options import Force, Kb, ModelName, Out, Threshold, TraceFile
 from ukplink.cli.outputs import Problems
+from ukplink.util.console import notices, progress_bars, stderr
 
 
 def predict(

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import notices
 from ukplink.cli.options import ModelName, OptionalKb
 from ukplink.server.settings import MAX_BYTES, QUEUE
+from ukplink.util.console import notices
 
 
 def serve(

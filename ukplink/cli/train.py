@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import ukplink
-from ukplink.cli.console import progress_bars, stderr
 from ukplink.cli.options import Force, GoldFiles, Jobs, OptionalKb, TacFolders
 from ukplink.cli.outputs import Problems
+from ukplink.util.console import progress_bars, stderr
 
 
 def train(

@@ -1,18 +1,18 @@
 """Entity numbers as the records that users see."""
 
 import msgspec
-import numpy as np
 
 from ukplink.kb import schema
 from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.results import Entity
+from ukplink.util.arrays import distinct
 from ukplink.util.compiled import Array
 
 _STRINGS = ("title", "id", "tac_id", "label", "description", "columns")
 
 
 def describe_entities(kb: KnowledgeBase, entities: Array) -> dict[int, Entity]:
-    numbers = np.unique(entities[entities >= 0])
+    numbers = distinct(entities[entities >= 0])
     strings = (kb.strings(name, numbers) for name in _STRINGS)
     values = (kb.column(name, numbers).tolist() for name in ("page_id", "qid", "flags"))
     return {

@@ -20,7 +20,7 @@ from ukplink.kb.vocabulary import Vocabulary
 from ukplink.text.hashing import hash_texts
 from ukplink.text.language import load_language
 from ukplink.text.titles import tidy_name, tidy_title
-from ukplink.util.arrays import Ragged, Rows, decode_rows
+from ukplink.util.arrays import Ragged, Rows, decode_rows, places_of
 from ukplink.util.compiled import Array
 
 
@@ -87,6 +87,13 @@ class KnowledgeBase:
         return len(self.base.array("entity.id")) > 0
 
     @cached_property
+    def has_own_entities(self) -> bool:
+        """Whether `is_own` may hold for any."""
+        if self.overlay is not None or self.has_own_ids or not self.has_anchors:
+            return True
+        return bool(np.bitwise_or.reduce(self.base.array("entity.flags")) & schema.OWN)
+
+    @cached_property
     def name_indexes(self) -> list[NameIndex]:
         """For each segment. The overlay's has all names of each entity that it touches."""
         return [
@@ -102,12 +109,15 @@ class KnowledgeBase:
             return np.bincount(self.entries(keys).owners, minlength=len(keys)) > 0
         return self.base.index("names").find(keys) >= 0
 
-    def names_filed_under(self, halves: Array, limit: int) -> tuple[Array, Array, list[str]]:
-        """For keys of the spelling index: which of them found a name, its key and its spelling."""
-        owners, keys, spellings = self.base.names_filed_under(halves, limit)
+    def names_near(self, asked: Ragged) -> tuple[Array, Array, list[str]]:
+        """The names that may be one edit away from these rows of folded letters.
+
+        For each: which row it is near, its key and its spelling.
+        """
+        owners, keys, spellings = self.base.names_near(asked)
         if self.overlay is None:
             return owners, keys, spellings
-        more_owners, more_keys, more = self.overlay.names_filed_under(halves, limit)
+        more_owners, more_keys, more = self.overlay.names_near(asked)
         owners, keys = np.concatenate([owners, more_owners]), np.concatenate([keys, more_keys])
         order = np.argsort(owners, kind="stable")
         return owners[order], keys[order], np.array(spellings + more, object)[order].tolist()
@@ -151,7 +161,7 @@ class KnowledgeBase:
         """Each entity's value in a stored column, such as "flags" or "popularity"."""
         if self.overlay is not None:
             return self.overlay.column(f"entity.{name}", entities)
-        return self.base.array(f"entity.{name}").take(entities, 0)
+        return self.base.arrays["entity." + name][entities]
 
     def rows(self, name: str, entities: Array, numbers: Array | None = None) -> Rows:
         """Each entity's list in a stored table of lists.
@@ -169,8 +179,10 @@ class KnowledgeBase:
 
     def strings(self, name: str, entities: Array) -> list[str]:
         """Such as "title", "id", "label", "tac_id" or "description"; "" where there is none."""
-        if f"entity.{name}" not in self.base.arrays and name not in self.tables:
-            return [""] * len(entities)  # an optional table that this KB lacks
+        stored = self.base.arrays.get(f"entity.{name}")
+        is_lacking = stored is None and name not in self.tables  # an optional table
+        if is_lacking or (self.overlay is None and stored is not None and not len(stored)):
+            return [""] * len(entities)
         return decode_rows(self.rows(f"entity.{name}", entities))
 
     def is_own(self, entities: Array) -> Array:
@@ -198,24 +210,34 @@ class KnowledgeBase:
             & (self.column("held_degree", entities) > 0)
         )
 
-    def _held_degree(self, entities: Array) -> Array | int:
-        return self.column("held_degree", entities) if self.sample_is_hidden else 0
+    def _without_held(self, name: str, entities: Array) -> Array:
+        counts = self.column(name, entities)
+        if self.sample_is_hidden:
+            return np.maximum(counts - self.column("held_degree", entities), 0)
+        return counts
 
     def degree(self, entities: Array) -> Array:
-        return self.column("degree", entities) - self._held_degree(entities)
+        return self._without_held("degree", entities)
 
     def popularity(self, entities: Array) -> Array:
-        return np.maximum(self.column("popularity", entities) - self._held_degree(entities), 0)
+        return self._without_held("popularity", entities)
 
     def fame(self, counts: Array) -> Array:
         """The share of all links that go to entities with fewer than so many in-links."""
-        levels, shares = self.base.array("fame")
-        return np.interp(counts, levels, shares)
+        return np.interp(counts, *self._fame)
+
+    @cached_property
+    def _fame(self) -> tuple[Array, Array]:
+        """Copies, since `np.interp` would copy what is mapped read-only at every call."""
+        levels, shares = np.array(self.base.array("fame"), np.float64)
+        return levels, shares
 
     def inlinks(self, entities: Array) -> Rows:
         """The pages that link to each: at most MAX_INLINKS, in one random order of all pages."""
         rows = self.base.ragged("inlinks").rows(entities)
-        return rows._replace(ends=np.minimum(rows.ends, rows.starts + self.degree(entities)))
+        if self.sample_is_hidden:
+            return rows._replace(ends=np.minimum(rows.ends, rows.starts + self.degree(entities)))
+        return rows
 
     def outlinks(self, entities: Array) -> Rows:
         """Each value is twice the linked entity, plus one if an infobox or TAC fact links it."""
@@ -245,7 +267,8 @@ class KnowledgeBase:
         """The entity of each title, through redirects, or -1."""
         found = np.full(len(titles), -1, np.int64)
         for tidy in (tidy_name, tidy_title):  # "C#" may be a title, or else "#" opens a section
-            missing = np.flatnonzero(found < 0)
+            if not len(missing := places_of(found < 0)):
+                break
             tidied = [tidy(titles[number]) for number in missing.tolist()]
             found[missing] = self.find_title_hashes(
                 schema.title_hashes(tidied, self.manifest["case_sensitive"])

@@ -10,7 +10,7 @@ from ukplink.text.language import Language
 from ukplink.text.name_forms import MAX_GRAMS, MINOR, ROLE_WEIGHTS, name_forms, write_grams
 from ukplink.text.names import without_parentheses
 from ukplink.util.arrays import Ragged
-from ukplink.util.compiled import Array, kernel, unchecked_kernel
+from ukplink.util.compiled import Array, kernel, unchecked_kernel, unchecked_subroutine
 
 TABLE = "name_index"
 ALIAS_SEPARATOR = "\t"
@@ -128,7 +128,7 @@ def _sized(forms: Ragged) -> tuple[Array, Array]:
     return np.diff(forms.offsets), forms.values
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def ask(query: Query, form: Array, idf: Array) -> int:
     """Makes `query` stand for this name, with weights of unit length. Returns its gram count."""
     query.slots[:] = -1
@@ -145,7 +145,7 @@ def ask(query: Query, form: Array, idf: Array) -> int:
     return count
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def shared_weight(query: Query, form: Array, comparison: int) -> float:
     """The cosine with the query, times the form's norm. Each comparison needs its own number."""
     grams, weights, slots, _, taken, other_grams, other_weights = query
@@ -162,7 +162,7 @@ def shared_weight(query: Query, form: Array, comparison: int) -> float:
     return total
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _offer(scores: Array, items: Array, score: float, item: int) -> None:
     """Keeps the best in descending order, the earlier of equals first."""
     place = len(scores) - 1
@@ -172,7 +172,7 @@ def _offer(scores: Array, items: Array, score: float, item: int) -> None:
     scores[place], items[place] = score, item
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _tally(
     postings: Array, weight: float, table: Array, names: Array, sums: Array, met: int
 ) -> int:

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from ukplink.kb.schema import OVERLAY_PREFIX
-from ukplink.kb.spelling import NAME_MASK
+from ukplink.kb.spelling import near_names
 from ukplink.kb.storage import ArrayFolder
-from ukplink.util.arrays import decode_rows, expand_ranges
+from ukplink.util.arrays import HashIndex, Ragged, decode_rows
 from ukplink.util.compiled import Array
 
 
@@ -30,9 +30,19 @@ class Segment(SegmentFiles):
             for name in names
             if not name.startswith((OVERLAY_PREFIX, "."))  # macOS leaves "._" files on copies
         }
+        self._raggeds: dict[str, Ragged] = {}
+        self._indexes: dict[str, HashIndex] = {}
 
     def array(self, name: str) -> Array:
         return self.arrays[name]
+
+    def ragged(self, name: str) -> Ragged:
+        if name not in self._raggeds:
+            self._raggeds[name] = super().ragged(name)
+        return self._raggeds[name]
+
+    def index(self, name: str) -> HashIndex:
+        return self._indexes.get(name) or self._indexes.setdefault(name, super().index(name))
 
     def __len__(self) -> int:
         return int(np.size(self.arrays["entity.flags"]))
@@ -48,11 +58,7 @@ class Segment(SegmentFiles):
             self.array("entries.flags")[positions],
         )
 
-    def names_filed_under(self, halves: Array, limit: int) -> tuple[Array, Array, list[str]]:
-        filed = self.array("halves")
-        starts = np.searchsorted(filed, halves)
-        ends = np.searchsorted(filed, halves | NAME_MASK, "right")
-        owners, positions = expand_ranges(starts, np.minimum(ends, starts + limit))
-        names = filed[positions] & NAME_MASK
-        spellings = decode_rows(self.ragged("spellings").rows(names))
-        return owners, self.index("names").keys[names], spellings
+    def names_near(self, spellings: Ragged) -> tuple[Array, Array, list[str]]:
+        known = self.ragged("spellings")
+        owners, names = near_names(self.array("halves"), known, spellings)
+        return owners, self.index("names").keys[names], decode_rows(known.rows(names))

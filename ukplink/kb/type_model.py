@@ -11,26 +11,30 @@ from ukplink.kb.schema import COARSE_OF_FINE, COARSE_TYPES
 from ukplink.kb.title_words import name_stops
 from ukplink.text.hashing import hash_letters, mix
 from ukplink.text.words import LINE, LOWER, NUMBER, STOP, Words
-from ukplink.util.compiled import Array, kernel, unchecked_kernel
+from ukplink.util.compiled import Array, kernel, unchecked_kernel, unchecked_subroutine
+from ukplink.util.processor import prefetch
 
 NAME_CUES, CONTEXT_CUES = 10, 8
 # Cues are hashed to this many weights. Cue 0 is padding, and its row holds the intercepts.
 CUE_SPACE = 1 << 18
 WEIGHT_STEP = 1 / 16
+# The logistic function of each sum of weights from minus to plus `_MOST_WEIGHT`.
+_MOST_WEIGHT = 1000
+_CHANCES = 1 / (1 + np.exp(-WEIGHT_STEP * np.arange(-_MOST_WEIGHT, _MOST_WEIGHT + 1, dtype="f4")))
 TO_COARSE = np.eye(len(COARSE_TYPES), dtype=np.float32)[list(COARSE_OF_FINE)]
 
 
 def likeliest_types(beliefs: Array) -> Array:
     """For each row of beliefs by fine type, the likeliest within the likeliest coarse type."""
-    return np.argmax(beliefs * TO_COARSE.T[np.argmax(beliefs @ TO_COARSE, 1)], 1)
+    return (beliefs * TO_COARSE.T[(beliefs @ TO_COARSE).argmax(1)]).argmax(1)
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _cue(value: int, role: int) -> int:
     return 1 + mix(value, role) % (CUE_SPACE - 1)
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def _token(words: Words, word: int) -> int:
     return 0 if words.shapes[word] == NUMBER else words.hashes[word]
 
@@ -90,19 +94,34 @@ def context_cues(words: Words, firsts: Array, stops: Array) -> Array:
 
 
 @kernel
-def _probabilities(weights: Array, cues: Array) -> Array:
+def _probabilities(weights: Array, cues: Array, chances: Array) -> Array:
     result = np.empty((len(cues), weights.shape[1]), np.float32)
+    sums = np.empty(weights.shape[1], np.int32)
     for row in range(len(cues)):
-        scores = result[row]
-        scores[:] = weights[0]
-        for cue in cues[row]:
-            if cue:
-                for column in range(len(scores)):
-                    scores[column] += weights[cue, column]
-        for column in range(len(scores)):
-            scores[column] = 1 / (1 + np.exp(np.float32(-WEIGHT_STEP) * scores[column]))
-        scores /= scores.sum()
+        for column in range(len(sums)):
+            sums[column] = _MOST_WEIGHT + weights[0, column]
+        for place in range(cues.shape[1]):
+            prefetch(weights, cues[min(row + 2, len(cues) - 1), place])
+            if cues[row, place]:
+                _add(sums, weights[cues[row, place]])
+        _normalise(sums, chances, result[row])
     return result
+
+
+@unchecked_subroutine
+def _add(sums: Array, weights: Array) -> None:
+    for column in range(len(sums)):
+        sums[column] += weights[column]
+
+
+@unchecked_subroutine
+def _normalise(sums: Array, chances: Array, result: Array) -> None:
+    total = np.float32(0)
+    for column in range(len(sums)):
+        result[column] = chances[min(max(sums[column], 0), len(chances) - 1)]
+        total += result[column]
+    for column in range(len(sums)):
+        result[column] /= total
 
 
 @dataclass(frozen=True)
@@ -114,4 +133,4 @@ class TypeModel:
         return len(self.weights) > 1
 
     def probabilities(self, cues: Array) -> Array:
-        return _probabilities(self.weights, cues if self.is_trained else np.zeros_like(cues))
+        return _probabilities(self.weights, cues * self.is_trained, _CHANCES)

@@ -1,6 +1,7 @@
 """What the KB knows about words: their stems, frequencies and how often they are in lower case."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -49,11 +50,15 @@ class Vocabulary:
 
     def describe(self, hashes: Array) -> Terms:
         positions = self.index.find(hashes)
-        records = self.records.take(positions)
-        terms = np.where(positions < 0, term_of(hashes), records["term"])
-        return Terms(
-            terms, *(records[name].copy() for name in ("vector", "background", "idf", "lower"))
-        )
+        fields = self._fields.take(positions, 0).T.copy()
+        measures = fields.view(np.float32)
+        terms = np.where(positions < 0, term_of(hashes), fields[0])
+        return Terms(terms, fields[1], measures[2], measures[3], measures[4])
+
+    @cached_property
+    def _fields(self) -> Array:
+        """The records as rows of integers, which NumPy copies much faster."""
+        return self.records.view(np.int32).reshape(len(self.records), -1)
 
 
 @kernel

@@ -31,7 +31,9 @@ def _name_beliefs(result: Result) -> Array:
         candidates.names, batch.beliefs, titles.types, titles.of_row, len(surfaces)
     )[names]
     factors = of_namesakes @ TO_COARSE + _WITHOUT_NAMESAKES
-    is_acronym = np.array([bool(_ACRONYM.fullmatch(surfaces[name])) for name in names], bool)
+    is_acronym = np.array(
+        [bool(_ACRONYM.fullmatch(surfaces[name])) for name in names.tolist()], bool
+    )
     factors[:, COARSE_TYPES.index("ORG")] *= np.where(is_acronym, _ORG_IF_ACRONYM, _ORG)
     coarse = (by_words @ TO_COARSE + 0.02) * factors
     within = by_words + of_namesakes + 1e-9
@@ -43,7 +45,7 @@ def _fine_types(result: Result) -> list[str | None]:
     kb, is_linked = result.batch.kb, result.entities >= 0
     fine = np.full(len(is_linked), -1)
     fine[is_linked] = kb.column("type", result.entities[is_linked])
-    if kb.type_model.is_trained:
+    if kb.type_model.is_trained and (fine < 0).any():
         fine = np.where(fine >= 0, fine, likeliest_types(_name_beliefs(result)))
     return [FINE_TYPE_NAMES[number] if number >= 0 else None for number in fine.tolist()]
 
@@ -70,7 +72,7 @@ def linked_documents(result: Result, top: int = 0) -> list[LinkedDocument]:
         result.entities.tolist(),
         result.confidences.tolist(),
         _fine_types(result),
-        nil_keys(result).tolist(),
+        (nil_keys(result) if (result.entities < 0).any() else result.entities).tolist(),
         best_candidates(result, top) if top else [()] * len(result.lists),
     )
     links = [

@@ -7,7 +7,7 @@ from ukplink.kb.type_model import TO_COARSE, title_cues
 from ukplink.linking.result import Result
 from ukplink.text.hashing import hash_texts, mix_all
 from ukplink.util.compiled import Array
-from ukplink.util.lists import row_sums_by
+from ukplink.util.lists import row_sums_by, sizes_of
 
 # Sport, the arts and public life: the types of entity that a text about each tends to name.
 _FIELDS = (
@@ -23,7 +23,7 @@ _STRONG_DISAGREEMENT = 0.65
 def completed_names(result: Result) -> Array:
     """For each answer, the fullest name in the document that its mention stands for."""
     batch = result.batch
-    longer = batch.candidates.completions.best(len(batch.analysed.surfaces))
+    longer = batch.candidates.longer_names
     return longer[longer[result.names]]
 
 
@@ -35,7 +35,7 @@ def _fields(result: Result) -> Array:
         passages, result.batch.beliefs, titles.types, titles.of_row, len(analysed.passages.firsts)
     )
     # Without a clear sign, a text is taken to be general news.
-    return np.argmax(types @ _TO_FIELD + [0, 0, 0.5], 1)
+    return (types @ _TO_FIELD + [0, 0, 0.5]).argmax(1)
 
 
 def nil_keys(result: Result) -> Array:
@@ -45,9 +45,8 @@ def nil_keys(result: Result) -> Array:
     """
     analysed, names = result.batch.analysed, completed_names(result)
     words = analysed.name_words
-    keys = np.where(np.diff(words.offsets) > 0, words.text_keys(), hash_texts(analysed.surfaces))[
-        names
-    ]
+    has_words = sizes_of(words.offsets) > 0
+    keys = np.where(has_words, analysed.name_keys, hash_texts(analysed.surfaces))[names]
     by_name, in_context = (
         (types[names] @ TO_COARSE)[:, _PERSON]
         for types in (analysed.kb.type_model.probabilities(title_cues(words)), analysed.name_types)

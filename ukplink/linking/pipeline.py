@@ -74,8 +74,8 @@ class Pipeline:
 
     def candidates(self, documents: Sequence[Document], concepts: bool = False) -> Candidates:
         analysed = analyse(self.kb, documents, self.model.detector.score, concepts)
-        without = self.model.configuration.without_dictionaries
-        return generate(analysed, self.model.steps, without, memory=self.memory)
+        own, steps = self.model.configuration, self.model.steps
+        return generate(analysed, steps, own.without_dictionaries, None, self.memory, own.min_prior)
 
     def rank(self, documents: Sequence[Document], concepts: bool = False) -> Ranking:
         candidates = self.candidates(documents, concepts)

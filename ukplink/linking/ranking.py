@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from ukplink.linking.candidates.generator import Candidates
 from ukplink.linking.candidates.registry import step_classes
 from ukplink.models.configuration import Configuration
 from ukplink.models.nil import OTHER_RIGHT, WINNER_RIGHT
-from ukplink.util.arrays import Ragged, offsets_of, take
+from ukplink.util.arrays import Ragged, offsets_of, places_of, take
 from ukplink.util.compiled import Array
-from ukplink.util.lists import best_rows, order_within, ranks, shares
+from ukplink.util.lists import best_rows, order_within, ranks, shares, sizes_of
 
 
 def second_pass_batch(
@@ -26,19 +26,26 @@ def second_pass_batch(
     """
     analysed, names = candidates.analysed, candidates.names
     best = beliefs[best_rows(beliefs, candidates.offsets)[names]]
-    keep = (ranks(beliefs, candidates.offsets) < configuration.limit) & (
-        beliefs >= configuration.prune * best
-    )
-    for name, step in step_classes().items():
-        if step.survives_first_pass:
-            keep |= candidates.step(name) > 0
-    kept = Ragged(offsets_of(names[keep], len(analysed.surfaces)), np.flatnonzero(keep))
-    mentions = np.flatnonzero(analysed.mentions.asked >= 0)
+    likely = np.where(beliefs >= configuration.prune * best, beliefs, -1)
+    limits = np.minimum(sizes_of(candidates.offsets), configuration.limit)
+    keep = (ranks(likely, candidates.offsets, limits) < limits[names]) & (likely >= 0)
+    classes = step_classes()
+    spared = [classes[step].survives_first_pass for step in candidates.steps]
+    keep |= candidates.evidence @ np.array(spared, np.float32) > 0
+    kept = Ragged(offsets_of(names[keep], len(analysed.surfaces)), places_of(keep))
+    mentions = places_of(analysed.mentions.asked >= 0)
     lists, positions = kept.rows(analysed.name_of_mention[mentions]).positions()
-    beliefs = np.where(keep, np.maximum(beliefs, 1e-12), 0)
+    beliefs = np.maximum(beliefs, 1e-12) * keep
     return Batch(
         candidates, beliefs, mentions, offsets_of(lists, len(mentions)), kept.values[positions]
     )
+
+
+@lru_cache(maxsize=16)
+def _sources(columns: tuple[str, ...], known: tuple[str, ...]) -> tuple[Array, Array, list[str]]:
+    """Of each column its place among `known`, and the places and names of those that have none."""
+    places = np.array([known.index(c) if c in known else -1 for c in columns], np.int64)
+    return places, places_of(places < 0), [column for column in columns if column not in known]
 
 
 def second_pass_matrix(
@@ -49,12 +56,11 @@ def second_pass_matrix(
     name_features: Array,
 ) -> Array:
     """The batch's rows by `columns`. Those among `name_columns` are copied, not computed again."""
-    places = {column: place for place, column in enumerate(name_columns)}
-    is_shared = np.array([column in places for column in columns], bool)
-    matrix = np.empty((len(batch.rows), len(columns)), np.float32)
-    matrix[:, is_shared] = name_features[batch.rows][:, [places[c] for c in columns if c in places]]
-    matrix[:, ~is_shared] = features.compute(batch, [c for c in columns if c not in places])
-    return matrix
+    places, new_places, new = _sources(tuple(columns), tuple(name_columns))
+    table = np.empty((len(columns), len(batch.rows)), np.float32)
+    table[places >= 0] = name_features.T.take(batch.rows, 1)[places[places >= 0]]
+    table[new_places] = features.compute(batch, new).T
+    return table.T
 
 
 def name_columns(features: Features, first: Sequence[str], second: Sequence[str]) -> list[str]:
@@ -87,7 +93,7 @@ class Ranking:
     @cached_property
     def asked_order(self) -> Array:
         """The lists, in the order of the documents' mentions."""
-        return np.argsort(self.batch.analysed.mentions.asked[self.batch.mentions])
+        return self.batch.analysed.mentions.asked[self.batch.mentions].argsort()
 
     @cached_property
     def candidate_chances(self) -> Array:

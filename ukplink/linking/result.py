@@ -68,6 +68,6 @@ class Result:
 def decide(ranking: Ranking, threshold: float | Array, lists: Array | None = None) -> Result:
     """Answers with each list's winner if it is likely enough, and otherwise with NIL."""
     lists = ranking.asked_order if lists is None else lists
-    thresholds = np.broadcast_to(np.asarray(threshold, float), len(lists))
+    thresholds = np.zeros(len(lists)) + threshold
     likely = ranking.chances[lists, WINNER_RIGHT] >= thresholds
     return Result(ranking, lists, thresholds, np.where(likely, ranking.winners[lists], -1))

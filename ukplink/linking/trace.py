@@ -45,7 +45,7 @@ def _candidate_records(ranking: Ranking, names: Array) -> dict[int, dict[str, An
     listed = rows[candidates.listed_rows[rows] >= 0]
     for row, priors in zip(
         listed.tolist(),
-        candidates.listing.priors[candidates.listed_rows[listed]].round(5).tolist(),
+        candidates.listing.priors(candidates.listed_rows[listed]).round(5).tolist(),
         strict=True,
     ):
         records[row]["dictionaries"] = {

@@ -50,21 +50,20 @@ def folded(word: str) -> str:
 
 
 @unchecked_kernel
-def _survey(codepoints: Array, table: Array) -> tuple[Array, int]:
-    unseen = set()
-    letters = 0
-    for codepoint in codepoints:
-        if table[codepoint, 0] == UNSEEN:
-            unseen.add(codepoint)
-        letters += 1 if codepoint < 128 else 3
-    return np.array(list(unseen)), letters
+def _survey(codepoints: Array, table: Array) -> tuple[int, int]:
+    unseen = letters = 0
+    for place in range(len(codepoints)):
+        unseen += table[codepoints[place], 0] == UNSEEN
+        letters += 1 if codepoints[place] < 128 else 3
+    return unseen, letters
 
 
 def fold_table(codepoints: Array) -> tuple[Array, int]:
     """The table, filled for these characters, and a bound on how many letters they fold to."""
     unseen, letters = _survey(codepoints, _TABLE)
-    for codepoint in unseen.tolist():
-        kind, folded = _classify(chr(codepoint))
-        _TABLE[codepoint, 1 : 1 + len(folded)] = [ord(letter) for letter in folded]
-        _TABLE[codepoint, 0] = kind  # last, so that other threads never see half a row
+    if unseen:
+        for codepoint in np.unique(codepoints[_TABLE[codepoints, 0] == UNSEEN]).tolist():
+            kind, folded = _classify(chr(codepoint))
+            _TABLE[codepoint, 1 : 1 + len(folded)] = [ord(letter) for letter in folded]
+            _TABLE[codepoint, 0] = kind  # last, so that other threads never see half a row
     return _TABLE, letters

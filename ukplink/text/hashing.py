@@ -1,21 +1,21 @@
 """63-bit hashes of text. They are stored in KBs, so they may never change."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from ukplink.util.compiled import Array, kernel, unchecked_kernel
+from ukplink.util.compiled import Array, kernel, unchecked_subroutine
 
 
 def codepoints(texts: Sequence[str]) -> tuple[Array, Array]:
     """The characters of all texts end to end, and where each text begins."""
-    offsets = np.zeros(len(texts) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=offsets[1:])
+    offsets = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
     encoded = "".join(texts).encode("utf-32-le", "surrogatepass")
-    return np.frombuffer(encoded, np.uint32), offsets
+    return np.frombuffer(bytearray(encoded), np.uint32), offsets  # writable, like other letters
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def mix(value: int, salt: int | np.int64) -> int:
     """Scramble two numbers into one (MurmurHash3's finaliser)."""
     state = np.uint64(value) ^ (np.uint64(salt) * np.uint64(0x9E3779B97F4A7C15))
@@ -32,12 +32,12 @@ def mix_all(values: Array, salt: int) -> Array:
     return mixed
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def hash_letters(letters: Array) -> int:
     """FNV-1a over code points, scrambled so that its top bits are uniform."""
     state = np.uint64(0xCBF29CE484222325)
-    for letter in letters:
-        state = (state ^ np.uint64(letter)) * np.uint64(0x100000001B3)
+    for place in range(len(letters)):
+        state = (state ^ np.uint64(letters[place])) * np.uint64(0x100000001B3)
     return mix(state, 0)  # type: ignore[arg-type]
 
 

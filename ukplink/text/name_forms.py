@@ -1,15 +1,20 @@
 """The form in which names are compared loosely, and its grams. KBs store both."""
 
-from functools import cache
-
 import numpy as np
 
 from ukplink.text.hashing import codepoints, mix
 from ukplink.text.language import Language
-from ukplink.text.names import LEGAL_FORMS
-from ukplink.text.words import APOSTROPHE, NUMBER, Words, name_keys, split_words
-from ukplink.util.arrays import Ragged
-from ukplink.util.compiled import Array, unchecked_kernel
+from ukplink.text.word_lists import (
+    IS_ARTICLE,
+    IS_CONNECTOR,
+    IS_LEGAL_FORM,
+    IS_POSSESSIVE,
+    word_lists,
+)
+from ukplink.text.words import APOSTROPHE, NUMBER, Words, split_words
+from ukplink.util.arrays import Ragged, places_of
+from ukplink.util.compiled import Array, unchecked_kernel, unchecked_subroutine
+from ukplink.util.lists import sizes_of
 
 # A form is a name's folded letters, with one of these roles in front of each word.
 PLAIN, AFTER_COMMA, BRACKETED, MINOR, LEGAL = range(5)
@@ -17,56 +22,55 @@ ROLE_WEIGHTS = np.array([1, 0.9, 0.35, 0.15, 0.1], np.float32)
 MAX_FORM = 160  # letters and roles; the rest of a longer name is not compared
 MAX_GRAMS = MAX_FORM
 STEM_LETTERS, STEM_WEIGHT = 5, 1.5
-
-
-def _running_count(marks: Array, offsets: Array, owners: Array, places: Array) -> Array:
-    """How many marks there are before each of `places`, within its own list."""
-    sums = np.concatenate([[0], np.cumsum(marks, dtype=np.int32)])
-    return sums[places] - sums[offsets[owners]]
-
-
-@cache
-def _keys(words: frozenset[str]) -> Array:
-    return name_keys(list(words))
-
-
-def _roles(names: list[str], words: Words, language: Language) -> Array:
-    characters, origins = codepoints(names)
-    owners, sizes = words.text_of_word(), np.diff(words.bounds)
-    places = np.arange(len(owners))
-    is_first, stops = places == words.offsets[owners], words.offsets[owners + 1]
-    depths = (characters == ord("(")).astype(np.int8) - (characters == ord(")"))
-    bracketed = (_running_count(depths, origins, owners, words.starts) > 0) & ~is_first
-    after_comma = _running_count(characters == ord(","), origins, owners, words.starts) > 0
-
-    legal_keys = _keys(LEGAL_FORMS)
-    is_form = np.isin(words.hashes, legal_keys)
-    letters = np.flatnonzero(sizes == 1)
-    for length in (2, 3):  # "S.A." and "L.L.C."
-        is_form[letters] |= np.isin(
-            words.keys(letters, np.minimum(letters + length, stops[letters])), legal_keys
-        )
-    # Registers put a state or a kind of share behind the legal form: "CLOROX CO /DE/".
-    telling = ~is_form & ~bracketed & ((sizes > 3) | (words.shapes == NUMBER))
-    is_form &= ~is_first & (
-        _running_count(telling, words.offsets, owners, stops)
-        == _running_count(telling, words.offsets, owners, places)
-    )
-    legal = (_running_count(is_form, words.offsets, owners, places + 1) > 0) & ~bracketed
-    minor = np.isin(words.hashes, _keys(language.articles))
-    minor |= np.isin(words.hashes, _keys(language.connectors)) & ~is_first
-    minor |= (words.gaps == APOSTROPHE) & (words.hashes == _keys(frozenset("s"))[0])
-    return np.select([legal, minor, bracketed, after_comma], [LEGAL, MINOR, BRACKETED, AFTER_COMMA])
-
-
-def name_forms(names: list[str], language: Language) -> Ragged:
-    words = split_words(names)
-    letters = np.maximum(words.letters.astype(np.uint16), LEGAL + 1)
-    values = np.insert(letters, words.bounds[:-1], _roles(names, words, language))
-    return Ragged(words.bounds[words.offsets] + words.offsets, values)
+_OPEN, _CLOSE, _COMMA = map(ord, "(),")
 
 
 @unchecked_kernel
+def _write_forms(
+    characters: Array, words: Words, is_form: Array, kinds: Array, values: Array
+) -> None:
+    offsets, origins, starts, _, shapes, gaps, _, letters, bounds = words
+    for name in range(len(offsets) - 1):
+        first, stop, position = offsets[name], offsets[name + 1], origins[name]
+        depth, role, last_telling = 0, PLAIN, first
+        for word in range(first, stop):
+            while position < starts[word]:
+                depth += (characters[position] == _OPEN) - (characters[position] == _CLOSE)
+                role = AFTER_COMMA if characters[position] == _COMMA else role
+                position += 1
+            bracketed = depth > 0 and word > first
+            values[bounds[word] + word] = BRACKETED if bracketed else role
+            for place in range(bounds[word], bounds[word + 1]):
+                values[place + word + 1] = max(letters[place] & 0xFFFF, LEGAL + 1)
+            is_long = bounds[word + 1] - bounds[word] > 3 or shapes[word] == NUMBER
+            if is_long and not is_form[word] and not bracketed:
+                last_telling = word
+        # Registers put a state or a kind of share behind the legal form: "CLOROX CO /DE/".
+        is_legal = False
+        for word in range(first, stop):
+            is_legal |= is_form[word] and word > last_telling
+            minor = IS_ARTICLE | IS_CONNECTOR * (word > first)
+            if is_legal and values[bounds[word] + word] != BRACKETED:
+                values[bounds[word] + word] = LEGAL
+            elif kinds[word] & (minor | IS_POSSESSIVE * (gaps[word] == APOSTROPHE)):
+                values[bounds[word] + word] = MINOR
+
+
+def name_forms(names: list[str], language: Language) -> Ragged:
+    words, lists = split_words(names), word_lists(language)
+    kinds = lists.kinds(words.hashes)
+    is_form = kinds & IS_LEGAL_FORM > 0
+    if len(letters := places_of(sizes_of(words.bounds) == 1)):
+        stops = words.offsets[words.text_of_word()[letters] + 1]
+        for length in (2, 3):  # "S.A." and "L.L.C."
+            keys = words.keys(letters, np.minimum(letters + length, stops))
+            is_form[letters] |= lists.kinds(keys) & IS_LEGAL_FORM > 0
+    values = np.empty(len(words.letters) + len(words.hashes), np.uint16)
+    _write_forms(codepoints(names)[0], words, is_form, kinds, values)
+    return Ragged(words.bounds[words.offsets] + words.offsets, values)
+
+
+@unchecked_subroutine
 def write_grams(form: Array, grams: Array, weights: Array) -> int:
     """Writes the hash and weight of each word's trigrams and then its stem; returns how many.
 

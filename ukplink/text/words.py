@@ -7,7 +7,8 @@ import numpy as np
 
 from ukplink.text import folding
 from ukplink.text.hashing import codepoints, hash_spans
-from ukplink.util.compiled import Array, unchecked_kernel
+from ukplink.util.arrays import Rows, decode_rows
+from ukplink.util.compiled import Array, unchecked_kernel, unchecked_subroutine
 from ukplink.util.lists import owners_of
 
 # Word shapes.
@@ -54,8 +55,7 @@ class Words(NamedTuple):
 
     def spellings(self, first: Array, stop: Array) -> list[str]:
         """The folded letters of each run of words: what its key is the hash of."""
-        joined = _join_spans(self.letters, self.bounds[first], self.bounds[stop])
-        return joined.tobytes().decode("utf-32-le").split("\0")[:-1]
+        return decode_rows(Rows(self.bounds[first], self.bounds[stop], self.letters), "utf-32-le")
 
     def text_spellings(self) -> list[str]:
         return self.spellings(self.offsets[:-1], self.offsets[1:])
@@ -65,24 +65,12 @@ class Words(NamedTuple):
 
     def covering(self, texts: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
         """The runs of words that overlap spans of characters, each within its own text."""
-        first = np.searchsorted(self.ends, self.origins[texts] + starts, "right")
-        stop = np.searchsorted(self.starts, self.origins[texts] + ends, "left")
+        first = self.ends.searchsorted(self.origins[texts] + starts, "right")
+        stop = self.starts.searchsorted(self.origins[texts] + ends, "left")
         return first, np.maximum(first, stop)
 
 
-@unchecked_kernel
-def _join_spans(letters: Array, starts: Array, ends: Array) -> Array:
-    joined = np.zeros((ends - starts).sum() + len(starts), np.uint32)
-    size = 0
-    for span in range(len(starts)):
-        for position in range(starts[span], ends[span]):
-            joined[size] = letters[position]
-            size += 1
-        size += 1
-    return joined
-
-
-@unchecked_kernel
+@unchecked_subroutine
 def _is_suffix_sign(characters: Array, position: int, end: int, table: Array) -> bool:
     """Whether this is the sign that makes "C++" or "C#" another name than "C"."""
     if characters[position] != 0x2B and characters[position] != 0x23:
@@ -92,15 +80,11 @@ def _is_suffix_sign(characters: Array, position: int, end: int, table: Array) ->
 
 @unchecked_kernel
 def _split(
-    characters: Array, origins: Array, table: Array, gap_of: Array, most_letters: int
-) -> tuple[Array, Array, Array, Array, Array, Array, Array]:
-    room = len(characters) + 1
-    offsets = np.zeros(len(origins), np.int64)
-    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
-    bounds = np.empty(room, np.int64)
-    shapes, gaps = np.empty(room, np.uint8), np.empty(room, np.uint8)
-    letters = np.empty(most_letters, np.uint32)
-    count = size = 0
+    characters: Array, origins: Array, table: Array, gap_of: Array,
+    offsets: Array, places: Array, marks: Array, letters: Array,
+) -> int:  # fmt: skip
+    """Fills the last four, and returns the number of words."""
+    count = size = offsets[0] = 0
     for text in range(len(origins) - 1):
         position, end = origins[text], origins[text + 1]
         gap = LINE
@@ -111,7 +95,8 @@ def _split(
                 gap = max(gap, gap_of[character] if character < len(gap_of) else OTHER)
                 position += 1
                 continue
-            starts[count], bounds[count], gaps[count] = position, size, gap
+            start = position
+            places[0, count], places[2, count], marks[1, count] = start, size, gap
             upper = lower = 0
             while position < end:
                 character = characters[position]
@@ -121,7 +106,7 @@ def _split(
                         break
                     letters[size] = character
                     size += 1
-                elif position > starts[count] and (
+                elif position > start and (
                     kind == folding.SOLITARY
                     or (
                         opening == folding.SOLITARY
@@ -138,37 +123,33 @@ def _split(
                 lower += kind == folding.LOWER
                 position += 1
             if upper > 1 and lower == 0:
-                shapes[count] = CAPITALS
+                marks[0, count] = CAPITALS
             elif upper > 0:
-                shapes[count] = CAPITALISED
+                marks[0, count] = CAPITALISED
             elif opening == folding.DIGIT:
-                shapes[count] = NUMBER
+                marks[0, count] = NUMBER
             else:
-                shapes[count] = LOWER if lower > 0 else CASELESS
-            ends[count] = position
+                marks[0, count] = LOWER if lower > 0 else CASELESS
+            places[1, count] = position
             count += 1
             gap = SPACE
         offsets[text + 1] = count
-    bounds[count] = size
-    return (
-        offsets,
-        starts[:count].copy(),
-        ends[:count].copy(),
-        shapes[:count].copy(),
-        gaps[:count].copy(),
-        letters[:size],
-        bounds[: count + 1].copy(),
-    )
+    places[2, count] = size
+    return count
 
 
 def split_words(texts: Sequence[str]) -> Words:
     characters, origins = codepoints(texts)
     table, most_letters = folding.fold_table(characters)
-    offsets, starts, ends, shapes, gaps, letters, bounds = _split(
-        characters, origins, table, _GAPS, most_letters
-    )
+    offsets, letters = np.empty(len(origins), np.int64), np.empty(most_letters, np.uint32)
+    room = len(characters) + 1
+    places, marks = np.empty((3, room), np.int64), np.empty((2, room), np.uint8)
+    count = _split(characters, origins, table, _GAPS, offsets, places, marks, letters)
+    places, marks = places[:, : count + 1].copy(), marks[:, :count].copy()
+    starts, ends, bounds = places[0, :count], places[1, :count], places[2]
     hashes = hash_spans(letters, bounds[:-1], bounds[1:])
-    return Words(offsets, origins, starts, ends, shapes, gaps, hashes, letters, bounds)
+    letters = letters[: bounds[count]]
+    return Words(offsets, origins, starts, ends, marks[0], marks[1], hashes, letters, bounds)
 
 
 def name_keys(names: Sequence[str]) -> Array:

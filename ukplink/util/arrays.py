@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ukplink.util.compiled import Array, kernel
+from ukplink.util.processor import AHEAD, lowest_bit, prefetch
+
+NO_NUMBERS = np.zeros(0, np.int64)
 
 
 class Rows(NamedTuple):
@@ -22,7 +25,9 @@ class Rows(NamedTuple):
 
 @kernel
 def expand_ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
-    size = np.maximum(ends - starts, 0).sum()
+    size = 0
+    for row in range(len(starts)):
+        size += max(ends[row] - starts[row], 0)
     owners, positions = np.empty(size, np.int64), np.empty(size, np.int64)
     filled = 0
     for row in range(len(starts)):
@@ -35,7 +40,7 @@ def expand_ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
 def offsets_of(owners: Array, rows: int) -> Array:
     """Where each row begins, given the row of each value in ascending order."""
     offsets = np.zeros(rows + 1, np.int64)
-    np.cumsum(np.bincount(owners, minlength=rows), out=offsets[1:])
+    np.add.accumulate(np.bincount(owners, minlength=rows), out=offsets[1:])
     return offsets
 
 
@@ -51,27 +56,39 @@ class Ragged:
 
     def rows(self, ids: Array) -> Rows:
         """An id that the table does not have, such as -1, gives an empty row."""
-        known = (ids >= 0) & (ids < len(self))
-        ids = np.where(known, ids, 0)
-        starts = self.offsets[ids].astype(np.int64)
-        return Rows(starts, self.offsets[ids + known].astype(np.int64), self.values)
+        starts, ends = _bounds(self.offsets, ids.astype(np.int64, copy=False))
+        return Rows(starts, ends, self.values)
 
 
 @kernel
-def _join_rows(rows: Rows) -> Array:
-    joined = np.zeros((rows.ends - rows.starts).sum() + len(rows.starts), np.uint8)
-    size = 0
-    for row in range(len(rows.starts)):
-        for byte in rows.values[rows.starts[row] : rows.ends[row]]:
-            joined[size] = byte if byte else 0x20
+def _bounds(offsets: Array, ids: Array) -> tuple[Array, Array]:
+    starts, ends = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
+    for place in range(len(ids)):
+        known = 0 <= ids[place] < len(offsets) - 1
+        row = ids[place] if known else 0
+        starts[place], ends[place] = offsets[row], offsets[row + known]
+    return starts, ends
+
+
+@kernel
+def _join_rows(starts: Array, ends: Array, values: Array) -> Array:
+    """With a zero behind each row, and a space in place of a zero within one."""
+    size = len(starts)
+    for row in range(len(starts)):
+        size += max(ends[row] - starts[row], 0)
+    joined, size = np.empty(size, values.dtype), 0
+    for row in range(len(starts)):
+        prefetch(values, starts[min(row + AHEAD, len(starts) - 1)])
+        for position in range(starts[row], ends[row]):
+            joined[size] = values[position] if values[position] else 0x20
             size += 1
+        joined[size] = 0
         size += 1
     return joined
 
 
-def decode_rows(rows: Rows) -> list[str]:
-    """Rows of UTF-8 bytes as strings."""
-    return _join_rows(rows).tobytes().decode().split("\0")[:-1]
+def decode_rows(rows: Rows, encoding: str = "utf-8") -> list[str]:
+    return _join_rows(*rows).tobytes().decode(encoding).split("\0")[:-1]
 
 
 class HashIndex(NamedTuple):
@@ -82,7 +99,7 @@ class HashIndex(NamedTuple):
 
     def find(self, keys: Array) -> Array:
         """The position of each key, or -1."""
-        return _find_all(self, keys)
+        return _find_all(self.keys, self.buckets, keys)
 
 
 def bucket_bits(keys: int) -> int:
@@ -96,34 +113,63 @@ def hash_index(sorted_keys: Array) -> HashIndex:
 
 
 @kernel
-def bucket_shift(index: HashIndex) -> int:
-    return 63 - round(np.log2(len(index.buckets) - 1))
-
-
-@kernel
-def find_key(index: HashIndex, shift: int, key: int) -> int:
-    bucket = key >> shift
-    for position in range(np.int64(index.buckets[bucket]), np.int64(index.buckets[bucket + 1])):
-        if index.keys[position] == key:
-            return position
-    return -1
-
-
-@kernel
-def _find_all(index: HashIndex, keys: Array) -> Array:
-    shift = bucket_shift(index)
+def _find_all(known: Array, buckets: Array, keys: Array) -> Array:
+    shift = 63 - lowest_bit(len(buckets) - 1)
     found = np.empty(len(keys), np.int64)
-    for position in range(len(keys)):
-        found[position] = find_key(index, shift, keys[position]) if keys[position] >= 0 else -1
+    for place in range(len(keys)):
+        prefetch(buckets, keys[min(place + 2 * AHEAD, len(keys) - 1)] >> shift)
+        prefetch(known, buckets[max(keys[min(place + AHEAD, len(keys) - 1)], 0) >> shift])
+        bucket, found[place] = max(keys[place], 0) >> shift, -1
+        for position in range(np.int64(buckets[bucket]), np.int64(buckets[bucket + 1])):
+            if known[position] == keys[place]:
+                found[place] = position
+                break
     return found
 
 
 def take(values: Array, positions: Array, missing: float) -> Array:
     """`values[positions]`, with `missing` where the position is -1."""
-    taken = np.full((len(positions), *values.shape[1:]), missing, values.dtype)
-    found = positions >= 0
-    taken[found] = values[positions[found]]
+    if not len(values):
+        return np.full((len(positions), *values.shape[1:]), missing, values.dtype)
+    taken = values[positions]
+    taken[positions < 0] = missing
     return taken
+
+
+# NumPy's own functions for the rest take many times longer than a short text's arrays need.
+
+
+def places_of(holds: Array) -> Array:
+    return holds.nonzero()[0]
+
+
+def marked(places: Array, size: int) -> Array:
+    """A mask that holds at these places."""
+    mask = np.zeros(size, bool)
+    mask[places] = True
+    return mask
+
+
+def shifted(values: Array, steps: int, beyond: float = 0) -> Array:
+    """For each place, the value so many steps further on, or `beyond` where there is none."""
+    result, kept = np.empty_like(values), max(len(values) - abs(steps), 0)
+    if steps > 0:
+        result[:kept], result[kept:] = values[steps:], beyond
+    else:
+        result[-steps:], result[:-steps] = values[:kept], beyond
+    return result
+
+
+def distinct(values: Array) -> Array:
+    """In ascending order. No value may be negative."""
+    values = values.copy()
+    values.sort()
+    return values[values != shifted(values, -1, -1)]
+
+
+def known_or(values: Array, unknown: float) -> Array:
+    """With `unknown` in place of NaN."""
+    return np.where(values == values, values, unknown)
 
 
 @dataclass(frozen=True)

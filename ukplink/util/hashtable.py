@@ -5,20 +5,23 @@ Numba's own dictionaries are several times slower. Values live in arrays beside 
 
 import numpy as np
 
-from ukplink.util.compiled import Array, unchecked_kernel
+from ukplink.util.compiled import Array, unchecked_kernel, unchecked_subroutine
 
 EMPTY = -1
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def new_table(keys: int) -> Array:
     size = 16
     while size < 2 * keys + 2:
         size *= 2
-    return np.full(size, EMPTY, np.int64)
+    table = np.empty(size, np.int64)
+    for slot in range(size):
+        table[slot] = EMPTY
+    return table
 
 
-@unchecked_kernel
+@unchecked_subroutine
 def slot_of(table: Array, key: int) -> int:
     """Where `key` is, or the empty slot where it belongs."""
     mask = len(table) - 1
@@ -42,4 +45,20 @@ def factorize(keys: Array) -> tuple[Array, Array]:
             table[slot], numbers[slot], firsts[count] = key, count, position
             count += 1
         codes[position] = numbers[slot]
-    return firsts[:count].copy(), codes
+    return firsts[:count], codes
+
+
+@unchecked_kernel
+def positions_among(known: Array, wanted: Array) -> Array:
+    """Where each wanted key is among the known ones, or -1."""
+    table = new_table(len(wanted))
+    found, positions = new_table(len(wanted)), np.empty(len(wanted), np.int64)
+    for place in range(len(wanted)):
+        positions[place] = slot = slot_of(table, wanted[place])
+        table[slot] = wanted[place] if wanted[place] >= 0 else table[slot]
+    for position in range(len(known)):
+        slot = slot_of(table, known[position])
+        found[slot] = found[slot] if table[slot] == EMPTY else position
+    for place in range(len(wanted)):
+        positions[place] = found[positions[place]] if wanted[place] >= 0 else -1
+    return positions

@@ -119,7 +119,11 @@ def test_completion_adds_to_a_names_own_candidates(kb):
 
 def test_dictionaries_stand_side_by_side_with_a_prior_each(kb):
     listing = generate(analyse(kb, [marked("[Skipper]")])).listing
-    priors = dict(zip(kb.strings("title", listing.entities), listing.priors.tolist(), strict=True))
+    priors = dict(
+        zip(
+            kb.strings("title", listing.entities), listing.priors(slice(None)).tolist(), strict=True
+        )
+    )
     assert kb.dictionaries == ["old", "new"]
     assert priors == {"Ana Velmar": [0.75, 0], "Gary Collins": [0.25, 1]}
     assert sorted(listing.pooled) == pytest.approx([3 / 8, 5 / 8])

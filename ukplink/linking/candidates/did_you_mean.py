@@ -5,23 +5,20 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from ukplink.kb.knowledge_base import KnowledgeBase
-from ukplink.kb.spelling import probing_keys
 from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.text.words import split_words
+from ukplink.util.arrays import Ragged
 from ukplink.util.compiled import Array
 from ukplink.util.lists import shares
-
-MAX_FILED = 300  # names compared for one half of a spelling
 
 
 def did_you_mean(kb: KnowledgeBase, spellings: list[str]) -> tuple[Array, Array]:
     """Pairs of a position in `spellings` and the key of a name that it may be meant as."""
     words = split_words(spellings)
-    bounds = words.bounds[words.offsets]
-    probers, halves = probing_keys(words.letters, bounds[:-1], bounds[1:])
-    probes, keys, known = kb.names_filed_under(halves, MAX_FILED)
-    owners = probers[probes]
-    asked = np.array(words.text_spellings(), object)[owners]
+    owners, keys, known = kb.names_near(Ragged(words.bounds[words.offsets], words.letters))
+    if not known:
+        return owners, keys
+    asked = words.spellings(words.offsets[owners], words.offsets[owners + 1])
     near = cpdist(asked, known, scorer=OSA.distance, score_cutoff=1) == 1
     return owners[near], keys[near]
 
@@ -37,5 +34,7 @@ class DidYouMean(CandidateStep):
             return Proposals.joined()
         names, spellings = zip(*search.failed_spellings, strict=True)
         positions, keys = did_you_mean(search.analysed.kb, list(spellings))
+        if not len(keys):
+            return Proposals.joined()
         proposals = search.look_up(np.array(names)[positions], keys)
         return proposals._replace(scores=shares(proposals.scores, proposals.names))

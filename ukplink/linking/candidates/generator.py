@@ -10,15 +10,16 @@ from ukplink.errors import UkplinkError
 from ukplink.linking.candidates.dictionaries import Dictionaries, Listing
 from ukplink.linking.candidates.exact import Given
 from ukplink.linking.candidates.memory import Memory
-from ukplink.linking.candidates.registry import step_classes
+from ukplink.linking.candidates.registry import plugin_steps, step_classes
 from ukplink.linking.candidates.step import Proposals, Search
 from ukplink.linking.candidates.titles import Titles
 from ukplink.linking.mentions.analysed import AnalysedText
 from ukplink.linking.mentions.completion import Completions
 from ukplink.text.name_forms import name_forms
 from ukplink.text.words import split_words
-from ukplink.util.arrays import Ragged, offsets_of, take
+from ukplink.util.arrays import Ragged, offsets_of, places_of
 from ukplink.util.compiled import Array
+from ukplink.util.hashtable import factorize, positions_among
 from ukplink.util.lists import owners_of, shares, sums_by
 
 KEPT_PER_STEP = (15, 60)
@@ -58,17 +59,21 @@ class Candidates:
     @cached_property
     def listed_rows(self) -> Array:
         """Each candidate's row of the listing, or -1."""
-        rows = self.rows_of(self.listing.owners, self.listing.entities)
-        listed = np.full(len(self.entities), -1, np.int64)
-        listed[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
-        return listed
+        listed = self.listing.owners << 32 | self.listing.entities
+        return positions_among(listed, self._pairs)
+
+    @cached_property
+    def _pairs(self) -> Array:
+        return self.names << 32 | self.entities
+
+    @cached_property
+    def longer_names(self) -> Array:
+        """By name: its likeliest longer form in the document, or itself."""
+        return self.completions.best(len(self.offsets) - 1)
 
     def rows_of(self, names: Array, entities: Array) -> Array:
         """The row of each pair, or -1."""
-        pairs, wanted = self.names << 32 | self.entities, names << 32 | entities
-        places = np.searchsorted(pairs, wanted)
-        places[places == len(pairs)] = -1
-        return np.where((take(pairs, places, -1) == wanted) & (entities >= 0), places, -1)
+        return positions_among(self._pairs, names << 32 | entities)
 
     def step(self, name: str) -> Array:
         """The score that this step gave each candidate; 0 if it gave none, or did not run."""
@@ -80,14 +85,13 @@ class Candidates:
         return sums_by(self.names, values, len(self.offsets) - 1)
 
 
-def _checked(proposals: Proposals, step: str, analysed: AnalysedText) -> Proposals:
+def _check(proposals: Proposals, step: str, analysed: AnalysedText) -> None:
     """Kernels trust these numbers, and a plug-in's may be wrong."""
     for numbers, stop in ((proposals[0], len(analysed.surfaces)), (proposals[1], len(analysed.kb))):
         if len(numbers) and not 0 <= numbers.min() <= numbers.max() < stop:
             raise UkplinkError(
                 f"the step '{step}' proposed a name or an entity that does not exist"
             )
-    return proposals
 
 
 def respell(
@@ -105,12 +109,42 @@ def respell(
     return analysed, respelled
 
 
+def _merged(search: Search) -> tuple[Array, Array]:
+    """Each `name << 32 | entity` that a step keeps, in order; and for each step, its scores."""
+    analysed, steps = search.analysed, list(search.steps.values())
+    active = [column for column, own in enumerate(search.proposed.values()) if len(own.names)]
+    pieces = [search.proposed[steps[column].name] for column in active]
+    names, entities, scores = Proposals.joined(*pieces)
+    limits = analysed.allowances(*KEPT_PER_STEP)[None].repeat(len(active), 0)
+    limits[:, list(analysed.given)] = np.iinfo(np.int32).max  # the caller's lists are never cut
+    for place, column in enumerate(active):
+        if kept := steps[column].kept(search):
+            limits[place] = kept
+    places = np.arange(len(active)).repeat([len(own.names) for own in pieces])
+    lists = places * len(analysed.surfaces) + names
+    lists, entities, scores = Proposals(lists, entities, scores).best(limits.ravel())
+    places, names = np.divmod(lists, max(len(analysed.surfaces), 1))
+    columns, pairs = np.array(active, np.int64)[places], names << 32 | entities
+    keep = search.dictionaries.is_visible(names, entities)
+    if analysed.given:
+        given = pairs[columns == list(search.steps).index(Given.name)]
+        keep &= ~np.isin(names, list(analysed.given)) | np.isin(pairs, given)
+    pairs, columns, scores = pairs[keep], columns[keep], scores[keep].astype(np.float32)
+    firsts, codes = factorize(pairs)
+    order = pairs[firsts].argsort()
+    rows, evidence = np.empty_like(order), np.zeros((len(steps), len(order)), np.float32)
+    rows[order] = np.arange(len(order))
+    np.maximum.at(evidence.reshape(-1), columns * len(order) + rows[codes], scores)
+    return pairs[firsts[order]], evidence
+
+
 def generate(
     analysed: AnalysedText,
     steps: Collection[str] | None = None,
     without_dictionaries: Collection[str] = (),
     hidden: Array | None = None,
     memory: Memory | None = None,
+    min_prior: float = 0,
 ) -> Candidates:
     """Runs these steps, or all, as far as the KB has their tables.
 
@@ -127,42 +161,36 @@ def generate(
             else visible & ~np.isin(documents[names] << 32 | entities, hidden)
         )
 
+    wanted, tables = set(step_classes() if steps is None else steps), set(analysed.kb.tables)
     chosen = {
         name: step()
         for name, step in step_classes().items()
-        if (steps is None or name in steps) and analysed.kb.tables.keys() >= {*step.tables}
+        if name in wanted and tables.issuperset(step.tables)
     }
+    plugins = plugin_steps()
     analysed, respelled = respell(analysed, chosen)
     dictionaries = Dictionaries(analysed.kb, without_dictionaries, is_visible)
     search = Search(analysed, dictionaries, chosen, memory, respelled)
     for name, step in chosen.items():
-        search.proposed[name] = _checked(step.propose(search), name, analysed)
+        search.proposed[name] = own = step.propose(search)
+        if type(step) in plugins:
+            _check(own, name, analysed)
 
-    limits = analysed.allowances(*KEPT_PER_STEP)
-    limits[list(analysed.given)] = np.iinfo(np.int32).max  # the caller's own lists are never cut
-    proposed = []
-    for name, own in search.proposed.items():
-        kept = chosen[name].kept(search)
-        proposed.append(own.best(np.full(count, kept) if kept else limits) if len(own[0]) else own)
-    names, entities, scores = Proposals.joined(*proposed)
-    columns = np.repeat(np.arange(len(chosen)), [len(own.names) for own in proposed])
-    pairs = names << 32 | entities
-    keep = is_visible(names, entities)
-    if analysed.given:
-        given = pairs[columns == list(chosen).index(Given.name)]
-        keep &= ~np.isin(names, list(analysed.given)) | np.isin(pairs, given)
-    pairs, rows = np.unique(pairs[keep], return_inverse=True)
-    evidence = np.zeros((len(pairs), len(chosen)), np.float32)
-    np.maximum.at(
-        evidence.reshape(-1), rows * len(chosen) + columns[keep], scores[keep].astype(np.float32)
-    )
+    pairs, evidence = _merged(search)
+    pooled = np.array([step.weight for step in chosen.values()], np.float32) @ evidence
+    if min_prior and analysed.kb.has_anchors:
+        # A step that sets its own number has chosen already, and so has the caller.
+        spared = [bool(s.kept(search)) or s.name == Given.name for s in chosen.values()]
+        is_spared = np.array(spared, np.float32) @ evidence > 0
+        rows = places_of(is_spared | (shares(pooled, pairs >> 32) >= min_prior))
+        pairs, evidence, pooled = pairs[rows], evidence.take(rows, 1), pooled[rows]
     return Candidates(
         analysed,
         offsets_of(pairs >> 32, count),
         pairs & 0xFFFFFFFF,
         list(chosen),
-        evidence,
-        evidence @ np.array([step.weight for step in chosen.values()], np.float32),
+        evidence.T,
+        pooled,
         search.listing,
         search.completions,
         memory,

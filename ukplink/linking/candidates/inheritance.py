@@ -4,7 +4,7 @@ import numpy as np
 
 from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.linking.mentions.completion import KIND_NAMES
-from ukplink.util.arrays import Ragged, offsets_of
+from ukplink.util.arrays import Ragged, marked, offsets_of, places_of
 
 MAX_INHERITED = 5
 
@@ -14,18 +14,15 @@ class _Inheritance(CandidateStep):
 
     def propose(self, search: Search) -> Proposals:
         completions, names = search.completions, len(search.analysed.surfaces)
-        chosen = np.flatnonzero(completions.kinds == KIND_NAMES.index(self.name))
+        chosen = places_of(completions.kinds == KIND_NAMES.index(self.name))
         if not len(chosen):
             return Proposals.joined()
-        pool = Proposals.joined(
-            *(
-                own._replace(scores=own.scores * min(1, 2 * search.steps[step].weight))
-                for step, own in search.proposed.items()
-                if search.steps[step].is_inherited
-            )
-        )
-        pool = pool.select(np.isin(pool.names, completions.longs[chosen]))
-        pool = pool.best(np.full(names, MAX_INHERITED))
+        is_long, pieces = marked(completions.longs[chosen], names), []
+        for step, own in search.proposed.items():
+            if len(own.names) and search.steps[step].is_inherited:
+                own, weight = own.select(places_of(is_long[own.names])), search.steps[step].weight
+                pieces.append(own._replace(scores=own.scores * min(1, 2 * weight)))
+        pool = Proposals.joined(*pieces).best(np.full(names, MAX_INHERITED))
         table = Ragged(offsets_of(pool.names, names), pool.entities)
         pairs, rows = table.rows(completions.longs[chosen]).positions()
         scores = pool.scores[rows] * completions.weights[chosen[pairs]]

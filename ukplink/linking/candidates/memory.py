@@ -12,7 +12,7 @@ from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.kb.name_index import NameIndex, Names, index_names
 from ukplink.linking.mentions.analysed import AnalysedText
 from ukplink.text.hashing import hash_texts
-from ukplink.util.arrays import expand_ranges, offsets_of, take
+from ukplink.util.arrays import expand_ranges, offsets_of, places_of, take
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import best_rows, sums_by
@@ -76,7 +76,7 @@ class Memory:
         if has_id.any():
             entities = np.where(has_id, Identifiers(kb).find(ids), entities)
         is_nil = ~has_id & np.array([not title for title in titles], bool)
-        keys, rows = _label_keys(names), np.flatnonzero((entities >= 0) | is_nil)
+        keys, rows = _label_keys(names), places_of((entities >= 0) | is_nil)
         rows = rows[np.argsort(keys[rows], kind="stable")]
         entities[is_nil] = NIL
         return cls(

@@ -6,13 +6,12 @@ from ukplink.kb.title_words import ACRONYM_SALT
 from ukplink.kb.vectors import STORED_LENGTH, row_dots
 from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.linking.mentions.analysed import AnalysedText
-from ukplink.linking.mentions.completion import is_acronym
-from ukplink.linking.mentions.word_lists import word_lists
 from ukplink.text.hashing import mix_all
+from ukplink.text.word_lists import IS_CONNECTOR, IS_DESIGNATOR, IS_HONORIFIC, word_lists
 from ukplink.text.words import CASELESS
-from ukplink.util.arrays import Rows, offsets_of
-from ukplink.util.compiled import Array, kernel
-from ukplink.util.lists import best_rows, ranks, softmax
+from ukplink.util.arrays import Rows, marked, offsets_of, places_of
+from ukplink.util.compiled import Array, kernel, subroutine
+from ukplink.util.lists import best_rows, ranks, sizes_of, softmax
 
 MAX_SCANNED = 5000  # titles looked at for one name
 MAX_MATCHES = 400  # the best known of them, whose topic is compared with the passage's
@@ -24,25 +23,26 @@ _TABLES = ("name_words", "topics", "graph")
 
 @kernel
 def _intersect(postings: Rows, offsets: Array) -> tuple[Array, Array]:
-    """For each name, the entities that are in all of its rows."""
-    sizes = postings.ends - postings.starts
-    room = np.minimum(sizes, MAX_MATCHES).sum()
+    """For each name, the entities that are in all of its rows. The rows' starts are used up."""
+    starts, ends, values = postings
+    room = count = 0
+    for row in range(len(starts)):
+        room += min(ends[row] - starts[row], MAX_MATCHES)
     names, entities = np.empty(room, np.int64), np.empty(room, np.int64)
-    count = 0
     for name in range(len(offsets) - 1):
-        first, stop = offsets[name], offsets[name + 1]
+        first, stop, full = offsets[name], offsets[name + 1], count + MAX_MATCHES
         if first == stop:
             continue
-        rarest = first + np.argmin(sizes[first:stop])
-        full = count + MAX_MATCHES
-        for entity in postings.values[postings.starts[rarest] : postings.ends[rarest]][
-            :MAX_SCANNED
-        ]:
+        rarest = first
+        for row in range(first, stop):
+            if ends[row] - starts[row] < ends[rarest] - starts[rarest]:
+                rarest = row
+        for place in range(starts[rarest], min(ends[rarest], starts[rarest] + MAX_SCANNED)):
+            entity = values[place]
             for row in range(first, stop):
                 if row != rarest:
-                    others = postings.values[postings.starts[row] : postings.ends[row]]
-                    place = np.searchsorted(others, entity)
-                    if place == len(others) or others[place] != entity:
+                    starts[row] = _skip_to(values, starts[row], ends[row], entity)
+                    if starts[row] == ends[row] or values[starts[row]] != entity:
                         break
             else:
                 names[count], entities[count] = name, entity
@@ -50,6 +50,19 @@ def _intersect(postings: Rows, offsets: Array) -> tuple[Array, Array]:
                 if count == full:
                     break
     return names[:count], entities[:count]
+
+
+@subroutine
+def _skip_to(values: Array, start: int, end: int, least: int) -> int:
+    """The first place from `start` on whose value is not below `least`. It is probably near."""
+    reach = 1
+    while start < end:
+        probe = min(start + reach - 1, (start + end) // 2)
+        if values[probe] < least:
+            start, reach = probe + 1, min(4 * reach, len(values))
+        else:
+            end = probe
+    return start
 
 
 def _likeliest(search: Search, owners: Array, keys: Array, kept: tuple[int, int]) -> Proposals:
@@ -64,17 +77,16 @@ def _likeliest(search: Search, owners: Array, keys: Array, kept: tuple[int, int]
     )
     scores = np.log1p(kb.popularity(entities)) + topic * (TOPIC_WEIGHT / STORED_LENGTH)
     offsets = offsets_of(names, count)
-    best = ranks(scores, offsets) < analysed.allowances(*kept)[names]
+    limits = analysed.allowances(*kept)
+    best = places_of(ranks(scores, offsets, limits) < limits[names])
     return Proposals(names[best], entities[best], softmax(scores, offsets)[best])
 
 
 def _telling_words(analysed: AnalysedText) -> tuple[Array, Array]:
     """The name and the hash of each word that a matching title must have."""
     words, lists = analysed.name_words, word_lists(analysed.kb.language)
-    optional = np.isin(
-        words.hashes, np.concatenate([lists.connectors, lists.designators, lists.honorifics])
-    )
-    optional |= np.diff(words.bounds) == 1  # initials, and the "s" of a possessive
+    optional = lists.kinds(words.hashes) & (IS_CONNECTOR | IS_DESIGNATOR | IS_HONORIFIC) > 0
+    optional |= sizes_of(words.bounds) == 1  # initials, and the "s" of a possessive
     optional &= words.shapes != CASELESS
     return words.text_of_word()[~optional], words.hashes[~optional]
 
@@ -95,10 +107,10 @@ class Initials(CandidateStep):
     name, weight, tables, is_inherited = "initials", 0.02, _TABLES, False
 
     def propose(self, search: Search) -> Proposals:
-        names = np.flatnonzero(is_acronym(search.analysed))
+        names = places_of(search.analysed.is_acronym)
         if not len(names):
             return Proposals.joined()
-        keys = mix_all(search.analysed.name_words.text_keys()[names], ACRONYM_SALT)
+        keys = mix_all(search.analysed.name_keys[names], ACRONYM_SALT)
         return _likeliest(search, names, keys, kept=(4, 15))
 
 
@@ -117,23 +129,25 @@ class Parts(CandidateStep):
 def _without_a_word(search: Search) -> Proposals:
     """As for "Toronto-based" and "English Channel Tunnel"."""
     words = search.analysed.name_words
-    names = np.flatnonzero(~search.is_known & (np.diff(words.offsets) > 1))
+    names = places_of(~search.is_known & (sizes_of(words.offsets) > 1))
     if not len(names):
         return Proposals.joined()
     firsts, stops = words.offsets[names], words.offsets[names + 1]
     keys = words.keys(np.concatenate([firsts + 1, firsts]), np.concatenate([stops, stops - 1]))
-    proposals = search.look_up(np.tile(names, 2), keys)
+    proposals = search.look_up(np.concatenate([names, names]), keys)
     return proposals.select(proposals.scores > MIN_PART_PRIOR)
 
 
 def _by_rarest_word(search: Search) -> Proposals:
     """Where no title has all of a name's words, one may be misspelt or translated."""
     analysed = search.analysed
+    is_matched = marked(search.proposed[NameWords.name].names, len(analysed.surfaces))
+    if is_matched.all():
+        return Proposals.joined()
     owners, keys = _telling_words(analysed)
     postings = analysed.kb.postings(keys)
     sizes = postings.ends - postings.starts
-    rare = (sizes > 0) & (sizes <= RARE_WORD_TITLES)
-    rare &= ~np.isin(owners, search.proposed[NameWords.name].names)
+    rare = (sizes > 0) & (sizes <= RARE_WORD_TITLES) & ~is_matched[owners]
     if not rare.any():
         return Proposals.joined()
     best = best_rows(-sizes[rare], offsets_of(owners[rare], len(analysed.surfaces)))

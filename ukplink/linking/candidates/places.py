@@ -4,40 +4,39 @@ import numpy as np
 
 from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.linking.mentions.analysed import AnalysedText
-from ukplink.linking.mentions.word_lists import word_lists
 from ukplink.text.names import (
     split_qualifier,
     without_parentheses,
 )
+from ukplink.text.word_lists import IS_DEMONYM, word_lists
 from ukplink.text.words import COMMA, JOINED, LINE, LOWER, SPACE, name_keys
-from ukplink.util.arrays import take
-from ukplink.util.compiled import Array
-
-
-def _after_comma(analysed: AnalysedText) -> Array:
-    """Mentions that follow a comma."""
-    firsts, stops = analysed.mentions.firsts, analysed.mentions.stops
-    return take(analysed.words.gaps, np.where(stops > firsts, firsts, -1), LINE) == COMMA
+from ukplink.util.arrays import distinct, places_of, take
 
 
 def _states(analysed: AnalysedText) -> dict[int, str]:
     """The state of each name that is an abbreviation after a comma."""
-    table, keys = word_lists(analysed.kb.language).states, analysed.name_words.text_keys().tolist()
-    names = np.unique(analysed.name_of_mention[_after_comma(analysed)]).tolist()
-    return {
-        name: table[keys[name]]
-        for name in names
-        if keys[name] in table and not analysed.surfaces[name].islower()
+    table, mentions = word_lists(analysed.kb.language).states, analysed.mentions
+    states = {
+        name: table[key]
+        for name, key in enumerate(analysed.name_keys.tolist())
+        if key in table and not analysed.surfaces[name].islower()
     }
+    if not states:
+        return states
+    firsts = np.where(mentions.stops > mentions.firsts, mentions.firsts, -1)
+    after_comma = analysed.name_of_mention[take(analysed.words.gaps, firsts, LINE) == COMMA]
+    return {name: states[name] for name in distinct(after_comma).tolist() if name in states}
 
 
 def _demonyms(analysed: AnalysedText) -> dict[int, str]:
     """Vinculum wants an adjective or a plural noun. Here, a plural counts anywhere, and a
     singular unless it ends a longer run of capitalised words, as a surname would.
     """
-    table, keys = word_lists(analysed.kb.language).demonyms, analysed.name_words.text_keys()
+    lists, keys = word_lists(analysed.kb.language), analysed.name_keys
     words, mentions = analysed.words, analysed.mentions
-    listed = np.flatnonzero(np.isin(keys, list(table))[analysed.name_of_mention])
+    listed = places_of((lists.kinds(keys) & IS_DEMONYM)[analysed.name_of_mention])
+    if not len(listed):
+        return {}
     firsts, stops = mentions.firsts[listed], mentions.stops[listed]
     follows_name = (
         (words.gaps[firsts] == SPACE)
@@ -46,8 +45,8 @@ def _demonyms(analysed: AnalysedText) -> dict[int, str]:
     )
     precedes_word = take(words.gaps, np.where(stops < len(words.gaps), stops, -1), LINE) <= JOINED
     plural = words.letters[words.bounds[stops] - 1] == ord("s")
-    names = np.unique(analysed.name_of_mention[listed[plural | precedes_word | ~follows_name]])
-    return {name: table[keys[name]] for name in names.tolist()}
+    names = distinct(analysed.name_of_mention[listed[plural | precedes_word | ~follows_name]])
+    return {name: lists.demonyms[keys[name]] for name in names.tolist()}
 
 
 def _titled(analysed: AnalysedText, title_of_name: dict[int, str]) -> Proposals:
@@ -87,9 +86,7 @@ class Comma(CandidateStep):
 
     def propose(self, search: Search) -> Proposals:
         analysed = search.analysed
-        mentions, names = analysed.mentions, analysed.name_of_mention
-        adjacent = mentions.firsts[1:] == mentions.stops[:-1]
-        pairs = np.flatnonzero(_after_comma(analysed)[1:] & adjacent)
+        pairs, names = analysed.comma_pairs, analysed.name_of_mention
         if not len(pairs):
             return Proposals.joined()
         places, regions = names[pairs], names[pairs + 1].tolist()

@@ -6,10 +6,10 @@ from ukplink.kb import schema
 from ukplink.linking.candidates.did_you_mean import did_you_mean
 from ukplink.linking.candidates.respelling import Respelling
 from ukplink.linking.mentions.analysed import AnalysedText
-from ukplink.linking.mentions.word_lists import word_lists
+from ukplink.text.word_lists import IS_CONJUNCTION
 from ukplink.text.words import COMMA, STOP
-from ukplink.util.arrays import offsets_of, take
-from ukplink.util.lists import best_rows
+from ukplink.util.arrays import offsets_of, places_of, take
+from ukplink.util.lists import best_rows, sizes_of
 
 _REGIONS = [schema.FINE_TYPE_NAMES.index(name) for name in ("country", "region")]
 _OWN_NAME = 1 << schema.TITLE | 1 << schema.REDIRECT
@@ -25,13 +25,13 @@ class Region(Respelling):
     def respell(self, analysed: AnalysedText) -> dict[int, str]:
         kb, words, names = analysed.kb, analysed.words, analysed.name_of_mention
         firsts, stops = analysed.mentions.firsts, analysed.mentions.stops
-        pairs = np.flatnonzero((firsts[1:] == stops[:-1]) & (stops[1:] > firsts[1:]))
-        pairs = pairs[words.gaps[stops[pairs]] == COMMA]
-        if not len(pairs) or not kb.has_anchors:
+        if not len(pairs := analysed.comma_pairs) or not kb.has_anchors:
             return {}
         whole = kb.entries(words.keys(firsts[pairs], stops[pairs + 1]))
         is_title = whole.flags & 1 << schema.TITLE > 0
         pairs, entities = pairs[whole.owners[is_title]], whole.entities[is_title]
+        if not len(pairs):
+            return {}
         alone = kb.entries(words.keys(firsts[pairs], stops[pairs]))
         usual = take(
             alone.entities, best_rows(alone.counts.sum(1), offsets_of(alone.owners, len(pairs))), 0
@@ -47,10 +47,7 @@ class Region(Respelling):
             return bool(
                 0 < len(between) <= 2
                 and between.max() < STOP
-                and (
-                    between[0] == COMMA
-                    or words.hashes[stops[left]] in word_lists(kb.language).conjunctions
-                )
+                and (between[0] == COMMA or analysed.kinds[stops[left]] & IS_CONJUNCTION)
             )
 
         return {
@@ -71,13 +68,14 @@ class Misspelling(Respelling):
     name, tables = "misspelling", ("dictionaries", "spellings")
 
     def respell(self, analysed: AnalysedText) -> dict[int, str]:
-        kb, words = analysed.kb, analysed.name_words
-        letters = np.diff(words.bounds[words.offsets])
-        names = np.flatnonzero((np.diff(words.offsets) > 1) & (letters >= _LETTERS))
-        names = names[~kb.knows_names(words.text_keys()[names])]
+        kb, words, letters = analysed.kb, analysed.name_words, analysed.name_letters
+        names = places_of((sizes_of(words.offsets) > 1) & (letters >= _LETTERS))
+        names = names[~kb.knows_names(analysed.name_keys[names])]
         if not len(names) or not kb.has_anchors:
             return {}
         positions, keys = did_you_mean(kb, [analysed.surfaces[name] for name in names])
+        if not len(keys):
+            return {}
         near = kb.entries(keys)
         owners, counts = names[positions[near.owners]], near.counts.sum(1)
         rows = (near.flags & _OWN_NAME > 0) & (

@@ -12,11 +12,11 @@ from ukplink.kb.name_index import TABLE, names_of, nearest
 from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.linking.mentions.abbreviations import definitions
 from ukplink.linking.mentions.analysed import AnalysedText
-from ukplink.linking.mentions.word_lists import word_lists
 from ukplink.text.name_forms import name_forms
 from ukplink.text.names import LEGAL_FORMS, in_natural_order, split_qualifier, without_life_dates
+from ukplink.text.word_lists import word_lists
 from ukplink.text.words import COMMA, LINE, name_keys
-from ukplink.util.arrays import take
+from ukplink.util.arrays import marked, places_of, take
 from ukplink.util.compiled import Array
 
 _OWN_NAME = sum(1 << kind for kind in (schema.TITLE, schema.REDIRECT, schema.ALIAS))
@@ -26,7 +26,7 @@ _ANYTHING = 0xFFFF
 
 def _are_listed(kb: KnowledgeBase, names: list[str], flags: int) -> Array:
     entries = kb.entries(name_keys(names))
-    return np.isin(np.arange(len(names)), entries.owners[entries.flags & flags > 0])
+    return marked(entries.owners[entries.flags & flags > 0], len(names))
 
 
 def _first_listed(kb: KnowledgeBase, options: list[tuple[int, str]], flags: int) -> dict[int, str]:
@@ -42,8 +42,9 @@ class Respelling(CandidateStep):
 
     def propose(self, search: Search) -> Proposals:
         """Only so that a trace names the step: the dictionaries propose these too."""
-        found = Proposals(search.listing.owners, search.listing.entities, search.listing.pooled)
-        return found.select(np.isin(found.names, list(search.respelled[self.name])))
+        if not (names := list(search.respelled[self.name])):
+            return Proposals.joined()
+        return search.listed(marked(np.array(names), len(search.analysed.surfaces)))
 
 
 class Catalogue(Respelling):
@@ -71,7 +72,8 @@ class Abbreviation(Respelling):
     def respell(self, analysed: AnalysedText) -> dict[int, str]:
         mentions, kb = analysed.mentions, analysed.kb
         has_brackets = np.array(["(" in document.text for document in analysed.documents], bool)
-        chosen = np.flatnonzero(has_brackets[mentions.documents])
+        if not len(chosen := places_of(has_brackets[mentions.documents])):
+            return {}
         starts: dict[int, dict[int, int]] = defaultdict(dict)
         chosen = chosen[np.argsort(mentions.asked[chosen] >= 0, kind="stable")]  # the last stays
         for number, start, end in zip(*(c[chosen].tolist() for c in mentions[:3]), strict=True):
@@ -80,7 +82,7 @@ class Abbreviation(Respelling):
         options = []
         for name, number in enumerate(mentions.documents[analysed.representatives].tolist()):
             surface, long_forms = analysed.surfaces[name], defined.get(number, {})
-            is_short = any(short.removesuffix("s") in surface for short in long_forms)
+            is_short = long_forms and any(s.removesuffix("s") in surface for s in long_forms)
             if is_short and (spelled := _spelled_out(surface, long_forms)) != surface:
                 options += [(name, surface)] * (" " in surface) + [(name, spelled)]
         found = _first_listed(kb, options, _NAME)
@@ -111,7 +113,7 @@ class PlaceName(Respelling):
         firsts = np.where(mentions.stops > mentions.firsts, mentions.firsts, -1)
         after_comma = analysed.name_of_mention[take(analysed.words.gaps, firsts, LINE) == COMMA]
         options, written = [], []
-        for name, key in enumerate(analysed.name_words.text_keys().tolist()):
+        for name, key in enumerate(analysed.name_keys.tolist()):
             surface, place = analysed.surfaces[name], lists.demonyms.get(key)
             if key in lists.states and ("." in surface or name in after_comma):
                 options.append((name, split_qualifier(lists.states[key])[0]))
@@ -132,7 +134,7 @@ class OwnName(Respelling):
         kb = analysed.kb
         if kb.overlay is None or not kb.has_anchors:
             return {}
-        names = np.flatnonzero(~kb.knows_names(analysed.name_words.text_keys()))
+        names = places_of(~kb.knows_names(analysed.name_keys))
         surfaces, index = [analysed.surfaces[name] for name in names], kb.name_indexes[1]
         owners, rows, cosines = nearest(index, name_forms(surfaces, kb.language), 256, 3)
         owners, rows, cosines = (column[cosines > 0.5] for column in (owners, rows, cosines))

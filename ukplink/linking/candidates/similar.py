@@ -8,9 +8,9 @@ from ukplink.linking.candidates.did_you_mean import DidYouMean
 from ukplink.linking.candidates.memory import text_keys
 from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.text.name_forms import name_forms
-from ukplink.util.arrays import offsets_of
+from ukplink.util.arrays import marked, offsets_of, places_of
 from ukplink.util.compiled import Array
-from ukplink.util.lists import best_rows
+from ukplink.util.lists import best_rows, sizes_of
 
 # How many names are met in the index, and how many of them are compared.
 _SHORT_SEARCH, _LONG_SEARCH = (1024, 12), (8192, 96)
@@ -47,21 +47,23 @@ class Similar(CandidateStep):
 
     def propose(self, search: Search) -> Proposals:
         analysed, kb = search.analysed, search.analysed.kb
-        names = np.unique(analysed.name_of_mention[analysed.asked])
+        names = places_of(analysed.is_asked)
         if kb.has_anchors:  # they hold most of a name's variants already
-            words = analysed.name_words
-            is_long = np.diff(words.bounds[words.offsets]) >= MIN_LETTERS
-            names = names[(is_long & ~search.is_known)[names]]
+            names = names[((analysed.name_letters >= MIN_LETTERS) & ~search.is_known)[names]]
+        if not len(names):
+            return Proposals.joined()
         # A short name that is known, or one edit from a known one, needs only its nearest rivals.
         misspelt = search.proposed.get(DidYouMean.name, Proposals.joined()).names
-        is_near = np.isin(names, np.append(search.listing.owners, misspelt))
-        is_near &= np.diff(analysed.name_words.offsets)[names] <= _FEW_WORDS
+        is_near = marked(np.concatenate([search.listing.owners, misspelt]), len(analysed.surfaces))[
+            names
+        ]
+        is_near &= sizes_of(analysed.name_words.offsets)[names] <= _FEW_WORDS
         is_near |= kb.has_anchors
         searches = ((names[is_near], _SHORT_SEARCH), (names[~is_near], _LONG_SEARCH))
         found = Proposals.joined(
             *(_similar(search, own, *effort) for own, effort in searches if len(own))
         )
-        found = found.select(np.argsort(found.names, kind="stable"))
+        found = found.select(found.names.argsort(kind="stable"))
         least = (_BESIDE_ANCHORS if kb.has_anchors else _ALONE)[1]
         best = best_rows(found.scores, offsets_of(found.names, len(analysed.surfaces)))
         floors = np.maximum(least, _SHARE_OF_BEST * found.scores[best[found.names]])
@@ -96,7 +98,7 @@ class NearLabels(CandidateStep):
         analysed, memory = search.analysed, search.memory
         if memory is None or analysed.kb.has_anchors:
             return Proposals.joined()
-        names = np.unique(analysed.name_of_mention[analysed.asked])
+        names = places_of(analysed.is_asked)
         forms = name_forms([analysed.surfaces[name] for name in names], analysed.kb.language)
         owners, rows, cosines = nearest(memory.index, forms, 2048, 4 * _NEAR_LABELS)
         found = Proposals(names[owners], memory.index.entities[rows].astype(np.int64), cosines)
@@ -113,7 +115,7 @@ class Namesakes(CandidateStep):
         return _MAX_NAMESAKES
 
     def propose(self, search: Search) -> Proposals:
-        analysed, listing = search.analysed, search.listing
-        is_wanted = np.isin(listing.owners, analysed.name_of_mention[analysed.asked])
-        found = Proposals(listing.owners, listing.entities, listing.pooled)
-        return found.select(is_wanted & analysed.kb.is_own(listing.entities))
+        if not search.analysed.kb.has_own_entities:
+            return Proposals.joined()
+        found = search.listed(search.analysed.is_asked)
+        return found.select(search.analysed.kb.is_own(found.entities))

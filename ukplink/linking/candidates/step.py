@@ -18,7 +18,7 @@ from ukplink.linking.mentions.completion import (
     complete,
     ends_in_lower_case,
 )
-from ukplink.util.arrays import offsets_of
+from ukplink.util.arrays import NO_NUMBERS, offsets_of, places_of, shifted
 from ukplink.util.compiled import Array
 from ukplink.util.lists import ranks, sums_by
 
@@ -35,8 +35,7 @@ class Proposals(NamedTuple):
     @classmethod
     def joined(cls, *pieces: "Proposals") -> "Proposals":
         """All of these in one; without any, it is empty."""
-        nothing = (np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
-        return cls(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
+        return cls(*map(np.concatenate, zip(_NONE, *pieces, strict=True))) if pieces else _NONE
 
     def select(self, rows: Array) -> "Proposals":
         return Proposals(self.names[rows], self.entities[rows], self.scores[rows])
@@ -45,13 +44,16 @@ class Proposals(NamedTuple):
         """Each pair once, with its highest score, in order of name and entity."""
         pairs = self.names << 32 | self.entities
         order = np.lexsort((-self.scores, pairs))
-        return self.select(order[np.diff(pairs[order], prepend=-1) != 0])
+        return self.select(order[pairs[order] != shifted(pairs[order], -1, -1)])
 
     def best(self, limits: Array) -> "Proposals":
         """At most `limits[name]` for each name, in order of name."""
-        order = np.argsort(self.names, kind="stable")
-        places = ranks(self.scores[order], offsets_of(self.names, len(limits)))
+        order = self.names.argsort(kind="stable")
+        places = ranks(self.scores[order], offsets_of(self.names, len(limits)), limits)
         return self.select(order[places < limits[self.names[order]]])
+
+
+_NONE = Proposals(NO_NUMBERS, NO_NUMBERS, np.zeros(0))
 
 
 @dataclass
@@ -69,7 +71,7 @@ class Search:
     @cached_property
     def listing(self) -> Listing:
         """What the dictionaries have for the names as they are written."""
-        keys = self.analysed.name_words.text_keys()
+        keys = self.analysed.name_keys
         return self.dictionaries.look_up(np.arange(len(keys)), keys)
 
     @cached_property
@@ -91,11 +93,11 @@ class Search:
     @cached_property
     def failed_spellings(self) -> list[tuple[int, str]]:
         """Each name and spelling of it that has been looked up in vain."""
-        return [(n, self.analysed.surfaces[n]) for n in np.flatnonzero(~self.is_known).tolist()]
+        return [(n, self.analysed.surfaces[n]) for n in places_of(~self.is_known).tolist()]
 
     @cached_property
     def completions(self) -> Completions:
-        kinds = [kind for kind, name in enumerate(KIND_NAMES) if name in self.steps]
+        kinds = places_of(np.array([name in self.steps for name in KIND_NAMES]))
         analysed, pairs = self.analysed, complete(self.analysed, kinds)
         if analysed.kb.has_anchors or NAME_INDEX not in analysed.kb.tables:
             return pairs
@@ -110,6 +112,12 @@ class Search:
         if kb.overlay is not None and segment is kb.base:
             kept &= kb.overlay.rows_of(found.entities) < 0
         return found.select(kept)
+
+    def listed(self, is_wanted: Array) -> Proposals:
+        """The listing's entities for the names that the mask holds for."""
+        listing = self.listing
+        rows = places_of(is_wanted[listing.owners])
+        return Proposals(listing.owners[rows], listing.entities[rows], listing.pooled[rows])
 
     def look_up(self, names: Array, keys: Array) -> Proposals:
         """The dictionaries' entities for these name keys, as candidates of `names`."""

@@ -10,6 +10,7 @@ from ukplink.kb.type_model import name_cues
 from ukplink.kb.vocabulary import Terms
 from ukplink.linking.mentions.analysed import AnalysedText
 from ukplink.text.words import Words, split_words
+from ukplink.util.arrays import places_of
 from ukplink.util.compiled import Array, unchecked_kernel
 from ukplink.util.hashtable import factorize
 
@@ -29,8 +30,10 @@ def _extra_words(
     titles: Words, terms: Array, of_row: Array, names: Words, name_of_row: Array
 ) -> tuple[Array, Array]:
     offsets = np.zeros(len(of_row) + 1, np.int64)
-    extra = np.empty((titles.offsets[of_row + 1] - titles.offsets[of_row]).sum(), np.int64)
-    count = 0
+    room = count = 0
+    for row in range(len(of_row)):
+        room += titles.offsets[of_row[row] + 1] - titles.offsets[of_row[row]]
+    extra = np.empty(room, np.int64)
     for row in range(len(of_row)):
         first, stop = names.offsets[name_of_row[row]], names.offsets[name_of_row[row] + 1]
         for word in range(titles.offsets[of_row[row]], titles.offsets[of_row[row] + 1]):
@@ -73,7 +76,7 @@ class Titles:
         cues = name_cues(self.words, offsets[:-1], self.name_stops, offsets[1:])
         types = kb.type_model.probabilities(cues)
         stated = kb.column("type", self.entities)
-        known = np.flatnonzero(stated >= 0)
+        known = places_of(stated >= 0)
         types[known] *= 1 - _STATED
         types[known, stated[known]] += _STATED
         return types

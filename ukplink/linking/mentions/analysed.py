@@ -23,11 +23,12 @@ from ukplink.linking.mentions.reading import read
 from ukplink.linking.mentions.rules import name_scores
 from ukplink.linking.mentions.scripts import names_as_known
 from ukplink.text.hashing import hash_texts, mix_all
+from ukplink.text.names import without_affixes
 from ukplink.text.words import COMMA, Words, split_words
-from ukplink.util.arrays import expand_ranges, offsets_of
+from ukplink.util.arrays import expand_ranges, marked, offsets_of, places_of
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
-from ukplink.util.lists import owners_of, row_sums_by
+from ukplink.util.lists import owners_of, row_sums_by, sizes_of
 
 PASSAGE_WORDS, PASSAGE_MENTIONS = 2500, 300
 PASSAGE_MARGIN = 400  # words of context before a passage's first mention and after its last
@@ -66,6 +67,7 @@ class AnalysedText:
     documents: Sequence[Document]
     words: Words
     terms: Terms  # by word
+    kinds: Array  # by word: its bits for the language's tables
     mentions: Mentions
     detected: FoundSpans  # the mentions to answer that nobody had marked, in their order
     passages: Passages
@@ -85,8 +87,8 @@ class AnalysedText:
     @cached_property
     def asked(self) -> Array:
         """The mentions to answer, in the caller's order."""
-        mentions = np.flatnonzero(self.mentions.asked >= 0)
-        return mentions[np.argsort(self.mentions.asked[mentions])]
+        mentions = places_of(self.mentions.asked >= 0)
+        return mentions[self.mentions.asked[mentions].argsort()]
 
     @cached_property
     def is_detected(self) -> Array:
@@ -99,11 +101,40 @@ class AnalysedText:
         A passage's names share a budget, so a short text can afford more for each. A name that
         is only context needs only its likeliest.
         """
-        shared = np.clip(PASSAGE_BUDGET // np.bincount(self.passage_of_name), least, most)
-        allowed = np.full(len(self.surfaces), min(least, CONTEXT_CANDIDATES))
-        names = self.name_of_mention[self.asked]
-        allowed[names] = shared[self.passage_of_name[names]]
-        return allowed
+        shared = np.minimum(np.maximum(self._budgets, least), most)
+        return np.where(self.is_asked, shared, min(least, CONTEXT_CANDIDATES))
+
+    @cached_property
+    def _budgets(self) -> Array:
+        return PASSAGE_BUDGET // np.bincount(self.passage_of_name)[self.passage_of_name]
+
+    @cached_property
+    def is_asked(self) -> Array:
+        """By name: whether any of its mentions is to be answered."""
+        return marked(self.name_of_mention[self.asked], len(self.surfaces))
+
+    @cached_property
+    def name_keys(self) -> Array:
+        return self.name_words.text_keys()
+
+    @cached_property
+    def name_letters(self) -> Array:
+        """How many each name has."""
+        return sizes_of(self.name_words.bounds[self.name_words.offsets])
+
+    @cached_property
+    def bare_surfaces(self) -> list[str]:
+        """Without a possessive, an honorific or a word such as "Inc"."""
+        return [without_affixes(name, self.kb.language) for name in self.surfaces]
+
+    @cached_property
+    def is_acronym(self) -> Array:
+        """By name: whether it is like "NATO", "U.N." or "DoJ"."""
+        return np.array(list(map(_is_acronym, self.surfaces)), bool)
+
+    @cached_property
+    def comma_pairs(self) -> Array:
+        return _comma_pairs(self.words, self.mentions)
 
     @cached_property
     def name_terms(self) -> Terms:
@@ -116,8 +147,9 @@ class AnalysedText:
         passages, words = passages[content], words[content]
         firsts, codes = factorize(passages << 32 | self.terms.terms[words])
         offsets = offsets_of(passages[firsts], len(self.passages.firsts))
-        named = np.zeros(len(self.words.hashes), bool)
-        named[expand_ranges(self.mentions.firsts, self.mentions.stops)[1]] = True
+        named = marked(
+            expand_ranges(self.mentions.firsts, self.mentions.stops)[1], len(self.words.hashes)
+        )
         counts = np.bincount(codes, minlength=len(firsts))
         in_name = np.bincount(codes[named[words]], minlength=len(firsts)) > 0
         return PassageTerms(offsets, words[firsts], counts, in_name)
@@ -133,14 +165,15 @@ class AnalysedText:
         )
 
     @cached_property
+    def _context_cues(self) -> Array:
+        return context_cues(self.words, self.mentions.firsts, self.mentions.stops)
+
+    @cached_property
     def mention_types(self) -> Array:
         """Each mention's probability of each fine type, from its words and its neighbours."""
         firsts, stops = self.mentions.firsts, self.mentions.stops
-        cues = [
-            name_cues(self.words, firsts, stops, stops),
-            context_cues(self.words, firsts, stops),
-        ]
-        types = self.kb.type_model.probabilities(np.hstack(cues))
+        cues = [name_cues(self.words, firsts, stops, stops), self._context_cues]
+        types = self.kb.type_model.probabilities(np.concatenate(cues, 1))
         if self.oracle_types is not None:
             known = self.oracle_types.any(1)
             types[self.asked[known]] = self.oracle_types[known]
@@ -154,24 +187,32 @@ class AnalysedText:
 
     def sentence_types(self, mentions: Array) -> Array:
         """Fine types from the neighbouring words alone."""
-        cues = context_cues(
-            self.words, self.mentions.firsts[mentions], self.mentions.stops[mentions]
-        )
-        return self.kb.type_model.probabilities(cues)
+        return self.kb.type_model.probabilities(self._context_cues[mentions])
 
     def neighbours(self, mentions: Array) -> tuple[Array, Array]:
         """The names before and after these mentions in their passage; -1 if none or the same."""
-        names = np.append(self.name_of_mention, -1)
-        passages = np.append(self.passages.of_mention, -1)
-        before, after = (
-            np.where(
-                (passages[other] == passages[mentions]) & (names[other] != names[mentions]),
-                names[other],
-                -1,
-            )
-            for other in (mentions - 1, mentions + 1)
-        )
+        before, after = self._neighbours
+        return before[mentions], after[mentions]
+
+    @cached_property
+    def _neighbours(self) -> tuple[Array, Array]:
+        names, passages = self.name_of_mention, self.passages.of_mention
+        differ = (passages[1:] == passages[:-1]) & (names[1:] != names[:-1])
+        before, after = np.full((2, len(names)), -1)
+        before[1:][differ], after[:-1][differ] = names[:-1][differ], names[1:][differ]
         return before, after
+
+
+def _is_acronym(name: str) -> bool:
+    is_short = 1 < len(name) <= 12 and " " not in name
+    return is_short and name[0].isupper() and name.rstrip(".")[-1].isupper()
+
+
+def _comma_pairs(words: Words, mentions: Mentions) -> Array:
+    """The mentions that a comma and the next mention follow."""
+    firsts, stops = mentions.firsts[1:], mentions.stops
+    pairs = places_of((firsts == stops[:-1]) & (stops[1:] > firsts))
+    return pairs[words.gaps[stops[pairs]] == COMMA]
 
 
 def _asked_spans(documents: Sequence[Document]) -> Array:
@@ -194,20 +235,21 @@ def _is_raw(documents: Sequence[Document]) -> Array:
 def _mentions(documents: Sequence[Document], found: FoundSpans) -> tuple[Mentions, FoundSpans]:
     """The caller's mentions and the names that were found; and those of the names to answer."""
     spans, words = found.spans, found.spans.reading.words
+    in_characters = spans.in_characters([document.text for document in documents])
+    if (is_raw := _is_raw(documents)).all():
+        return Mentions(*in_characters, spans.firsts, spans.stops, np.arange(len(spans))), found
+
     numbers, starts, ends = _asked_spans(documents)
     firsts, stops = words.covering(numbers, starts, ends)
-    marked = Mentions(numbers, starts, ends, firsts, stops, np.ones(len(numbers), bool))
-
-    in_characters = spans.in_characters([document.text for document in documents])
-    answered = _is_raw(documents)[in_characters[0]]
-    unmarked = np.ones(len(words.hashes), bool)
-    unmarked[expand_ranges(firsts, stops)[1]] = False
+    given = Mentions(numbers, starts, ends, firsts, stops, np.ones(len(numbers), bool))
+    answered = is_raw[in_characters[0]]
+    unmarked = ~marked(expand_ranges(firsts, stops)[1], len(words.hashes))
     # A name that overlaps a marked one counts if it is longer: the query may be cut from it.
-    keep = answered | (spans.any(unmarked) & np.isin(in_characters[0], numbers))
+    keep = answered | (spans.any(unmarked) & marked(numbers, len(documents))[in_characters[0]])
     others = (column[keep] for column in (*in_characters, spans.firsts, spans.stops, answered))
 
-    both = Mentions(*map(np.concatenate, zip(marked, others, strict=True)))
-    asked = np.flatnonzero(both.asked)
+    both = Mentions(*map(np.concatenate, zip(given, others, strict=True)))
+    asked = places_of(both.asked)
     places = np.full(len(both.asked), -1)
     places[asked[np.argsort(both.documents[asked], kind="stable")]] = np.arange(len(asked))
     order = np.lexsort((-both.ends, both.starts, both.documents))
@@ -219,7 +261,7 @@ def _passages(words: Words, mentions: Mentions) -> Passages:
     """Cuts long documents into equal parts, so that time grows only with their length."""
     documents = mentions.documents
     mention_offsets = offsets_of(documents, len(words.offsets) - 1)
-    lengths = np.diff(words.offsets) / PASSAGE_WORDS + np.diff(mention_offsets) / PASSAGE_MENTIONS
+    lengths = sizes_of(words.offsets) / PASSAGE_WORDS + sizes_of(mention_offsets) / PASSAGE_MENTIONS
     places = (mentions.firsts - words.offsets[documents]) / PASSAGE_WORDS
     places += (np.arange(len(documents)) - mention_offsets[documents]) / PASSAGE_MENTIONS
     parts = (places / lengths[documents] * np.ceil(lengths[documents])).astype(np.int64)
@@ -242,9 +284,7 @@ def _told_apart(
     Each comes with the key of its whole name.
     """
     firsts, stops = mentions.firsts, mentions.stops
-    pairs = np.flatnonzero((firsts[1:] == stops[:-1]) & (stops[1:] > firsts[1:]))
-    pairs = pairs[words.gaps[stops[pairs]] == COMMA]
-    if len(pairs) < 2:
+    if len(pairs := _comma_pairs(words, mentions)) < 2:
         return {}
     keys = words.keys(firsts[pairs], stops[pairs + 1])
     known = kb.knows_names(keys)
@@ -292,7 +332,7 @@ def analyse(
         spellings[mention] += f"\0{region}"
     firsts, names = factorize(mix_all(hash_texts(spellings) ^ passages.of_mention, 0))
     # A mention in ordinary case represents its name best.
-    plain = np.flatnonzero([not surface.isupper() for surface in surfaces])[::-1]
+    plain = places_of(~np.array(list(map(str.isupper, surfaces)), bool))[::-1]
     firsts[names[plain]] = plain
     surfaces = names_as_known(kb, [surfaces[mention] for mention in firsts.tolist()])
     return AnalysedText(
@@ -300,6 +340,7 @@ def analyse(
         documents,
         words,
         reading.terms,
+        reading.kinds,
         mentions,
         detected,
         passages,

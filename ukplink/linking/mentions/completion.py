@@ -8,12 +8,11 @@ from ukplink.kb.title_words import initials_key
 from ukplink.linking.mentions.analysed import AnalysedText
 from ukplink.linking.mentions.proposals import MAX_NAME_WORDS
 from ukplink.text.hashing import hash_letters, mix_all
-from ukplink.text.names import without_affixes
 from ukplink.text.words import LOWER, NUMBER, Words, name_keys
-from ukplink.util.arrays import offsets_of, take
-from ukplink.util.compiled import Array, kernel
+from ukplink.util.arrays import NO_NUMBERS, marked, offsets_of, take
+from ukplink.util.compiled import Array, unchecked_kernel
 from ukplink.util.hashtable import factorize
-from ukplink.util.lists import best_rows
+from ukplink.util.lists import best_rows, sizes_of
 
 SUFFIX, PREFIX, ACRONYM = range(3)
 KIND_NAMES = ("suffix", "prefix", "acronym")  # also those of the candidate steps
@@ -31,84 +30,67 @@ class Completions(NamedTuple):
 
     def best(self, names: int) -> Array:
         """Each name's representative: its likeliest longer form, or itself."""
-        best = best_rows(self.weights, offsets_of(self.shorts, names))
         representatives = np.arange(names)
-        representatives[best >= 0] = self.longs[best[best >= 0]]
+        if len(self.shorts):
+            best = best_rows(self.weights, offsets_of(self.shorts, names))
+            representatives[best >= 0] = self.longs[best[best >= 0]]
         return representatives
 
 
-@kernel
-def _short_forms(words: Words) -> Array:
-    """(name, key, kind) for each way to shorten each name."""
-    forms = np.empty((2 * len(words.hashes) + 2 * len(words.offsets), 3), np.int64)
-    count = 0
-    for name in range(len(words.offsets) - 1):
-        first, stop = words.offsets[name], words.offsets[name + 1]
+_NONE = Completions(NO_NUMBERS, NO_NUMBERS, NO_NUMBERS, np.zeros(0))
+
+
+@unchecked_kernel
+def _short_forms(words: Words, keys: Array, spare: Array) -> None:
+    """For each word, the keys of its name's SUFFIX from it and PREFIX before it. The name's first
+    word has that of "S. Velmar" instead, and of the capitals as an ACRONYM; the second word also
+    has that of all initials. The rest stays -1.
+    """
+    offsets, letters, bounds = words.offsets, words.letters, words.bounds
+    for name in range(len(offsets) - 1):
+        first, stop = offsets[name], offsets[name + 1]
         if not 2 <= stop - first <= MAX_NAME_WORDS:
             continue
-        begin, end = words.bounds[first], words.bounds[stop]
-        for cut in words.bounds[first + 1 : stop]:
-            forms[count] = name, hash_letters(words.letters[cut:end]), SUFFIX
-            forms[count + 1] = name, hash_letters(words.letters[begin:cut]), PREFIX
-            count += 2
-        with_initial = words.letters[words.bounds[stop - 1] - 1 : end].copy()  # "S. Velmar"
-        with_initial[0] = words.letters[begin]
-        if len(with_initial) < end - begin:
-            forms[count] = name, hash_letters(with_initial), SUFFIX
-            count += 1
-        capitals, all_words = (
-            initials_key(words, first, stop, False),
-            initials_key(words, first, stop, True),
-        )
-        if capitals >= 0:
-            forms[count] = name, capitals, ACRONYM
-            count += 1
-        if all_words >= 0 and all_words != capitals:
-            forms[count] = name, all_words, ACRONYM
-            count += 1
-    return forms[:count]
-
-
-def is_acronym(analysed: AnalysedText) -> Array:
-    """Names such as "NATO", "U.N." and "DoJ"."""
-    return np.array(
-        [
-            1 < len(surface) <= 12
-            and surface[0].isupper()
-            and surface.rstrip(".")[-1].isupper()
-            and " " not in surface
-            for surface in analysed.surfaces
-        ],
-        bool,
-    )
+        begin, last, end = bounds[first], bounds[stop - 1], bounds[stop]
+        for word in range(first + 1, stop):
+            keys[word, SUFFIX] = hash_letters(letters[bounds[word] : end])
+            keys[word, PREFIX] = hash_letters(letters[begin : bounds[word]])
+        if last - begin > 1:
+            spare[last - 1] = letters[begin]
+            keys[first, SUFFIX] = hash_letters(spare[last - 1 : end])
+        for every_word in range(2):
+            key = initials_key(words, first, stop, every_word > 0)
+            keys[first + every_word, ACRONYM] = -1 if key == keys[first, ACRONYM] else key
 
 
 def ends_in_lower_case(analysed: AnalysedText) -> Array:
     """By name: whether it is written as a common noun is."""
     words = analysed.name_words
-    lasts = np.where(np.diff(words.offsets) > 0, words.offsets[1:] - 1, -1)
+    lasts = np.where(sizes_of(words.offsets) > 0, words.offsets[1:] - 1, -1)
     return take(words.shapes, lasts, NUMBER) == LOWER
 
 
-def complete(analysed: AnalysedText, kinds: list[int]) -> Completions:
-    forms = _short_forms(analysed.name_words)
-    longs, keys, form_kinds = forms[np.isin(forms[:, 2], kinds)].T
-    names = len(analysed.surfaces)
-    documents = analysed.mentions.documents[analysed.representatives]
-    bare_keys = name_keys(
-        [without_affixes(name, analysed.kb.language) for name in analysed.surfaces]
-    )
+def complete(analysed: AnalysedText, kinds: Array) -> Completions:
+    words, names = analysed.name_words, len(analysed.surfaces)
+    forms = np.full((len(words.hashes), len(KIND_NAMES)), -1)
+    _short_forms(words, forms, words.letters.copy())
+    rows, form_kinds = ((forms >= 0) & marked(kinds, len(KIND_NAMES))).nonzero()
+    longs, keys = words.text_of_word()[rows], forms[rows, form_kinds]
+    documents, bare = analysed.mentions.documents[analysed.representatives], analysed.bare_surfaces
+    bare_keys = analysed.name_keys if bare == analysed.surfaces else name_keys(bare)
     # Names are numbered in order of appearance, so sorting puts the nearest side by side.
     everything = np.concatenate([keys ^ documents[longs], bare_keys ^ documents])
-    _, codes = factorize(mix_all(everything, 0))
+    firsts, codes = factorize(mix_all(everything, 0))
+    if len(firsts) == len(codes):
+        return _NONE
     filed = codes[: len(longs)] * names + longs
-    order = np.argsort(filed, kind="stable")
+    order = filed.argsort(kind="stable")
     own_codes = codes[len(longs) :]
-    places = np.searchsorted(filed[order], own_codes * names + np.arange(names))[:, None] + _NEAREST
-    shorts, nearness = np.nonzero((places >= 0) & (places < len(order)))
+    places = filed[order].searchsorted(own_codes * names + np.arange(names))[:, None] + _NEAREST
+    shorts, nearness = ((places >= 0) & (places < len(order))).nonzero()
     found = order[places[shorts, nearness]]
     keep = (codes[found] == own_codes[shorts]) & (longs[found] != shorts)
-    keep &= (form_kinds[found] != ACRONYM) | is_acronym(analysed)[shorts]
+    keep &= (form_kinds[found] != ACRONYM) | analysed.is_acronym[shorts]
     shorts, nearness, found = shorts[keep], nearness[keep], found[keep]
 
     weights = np.array([1.0, 0.7, 0.6, 0.5])[nearness] * np.where(

@@ -7,17 +7,17 @@ import numpy as np
 
 from ukplink.text.hashing import hash_letters, mix
 from ukplink.text.words import LINE, NUMBER, STOP, Words
-from ukplink.util.compiled import Array, kernel
+from ukplink.util.compiled import Array, kernel, subroutine
 
 CUES, CUE_SPACE = 10, 1 << 20
 
 
-@kernel
+@subroutine
 def _word(words: Words, word: int) -> int:
     return 0 if words.shapes[word] == NUMBER else words.hashes[word]
 
 
-@kernel
+@subroutine
 def _ending(words: Words, word: int, letters: int) -> int:
     return hash_letters(words.letters[words.bounds[word] : words.bounds[word + 1]][-letters:])
 

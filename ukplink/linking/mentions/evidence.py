@@ -1,7 +1,7 @@
 """What the detector's trees see of a span. Nothing here is the id of a word or an entity."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from ukplink.linking.mentions.proposals import Spans
 from ukplink.linking.mentions.reading import HONORIFIC, Reading
 from ukplink.text.hashing import mix_all
 from ukplink.text.words import APOSTROPHE, LINE, LOWER, NUMBER, QUOTE, STOP
-from ukplink.util.arrays import take
+from ukplink.util.arrays import expand_ranges, places_of, shifted
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
+from ukplink.util.lists import sizes_of
 
 _OF_WORD = ("shape", "gap", "lower", "frequency", "role", "capital_elsewhere", "lower_elsewhere")
 _PLACES = ("before", "first", "last", "after")
@@ -30,11 +31,13 @@ _OF_MEANING = ("fame", "prior", "entity_fame", "entity_lower", "entity_type", "n
 _PLAIN = (*(f"{place}.{name}" for place in _PLACES for name in _OF_WORD), *_OF_SPAN)
 COLUMNS = (*_PLAIN, *(f"{name}.inside" for name in _OF_MEANING))
 TRAINED_COLUMNS = tuple(column for column in COLUMNS if column not in _OF_MEANING)
-_COARSE = np.array(COARSE_OF_FINE, np.float32)
+_BEYOND = np.array([[-1], [LINE], [-1], [0], [-1], [-1], [-1]], np.float32)
+_MEANING = np.array([_OF_SPAN.index(name) for name in _OF_MEANING])
+_COARSE = np.array([*COARSE_OF_FINE, -1], np.float32)  # the last is for an entity without a type
 
 
 def _word_table(reading: Reading) -> Array:
-    """A row for each word, and a last one that stands for what is beyond a line's ends."""
+    """`_OF_WORD` by word, and last for what is beyond a line's ends."""
     words, terms = reading.words, reading.terms
     columns = (
         words.shapes,
@@ -45,11 +48,12 @@ def _word_table(reading: Reading) -> Array:
         reading.capital_elsewhere,
         reading.anywhere(words.shapes == LOWER),
     )
-    table = np.empty((len(words.shapes) + 1, len(columns)), np.float32)
-    for place, column in enumerate(columns):
-        table[:-1, place] = column
-    table[-1] = (-1, LINE, -1, 0, -1, -1, -1)
-    return table
+    return np.concatenate([np.array(columns, np.float32), _BEYOND], 1)
+
+
+@lru_cache(maxsize=4)
+def _places(columns: tuple[str, ...]) -> Array:
+    return np.array([COLUMNS.index(column) for column in columns], np.int64)
 
 
 class Evidence:
@@ -66,7 +70,7 @@ class Evidence:
         """Whether each word continues a run of capitalised words."""
         capital = self.reading.capital
         part = capital & (self.reading.roles != HONORIFIC)
-        return np.append(self.reading.joined & capital & np.roll(part, 1), False)
+        return np.concatenate([self.reading.joined & capital & shifted(part, -1), [False]])
 
     @cached_property
     def _ends_name_elsewhere(self) -> Array:
@@ -90,7 +94,7 @@ class Evidence:
         """
         spans = self.spans
         has_apostrophe = self.reading.words.gaps[spans.stops - 1] == APOSTROPHE
-        rows = np.flatnonzero(has_apostrophe & spans.is_written_as_title)
+        rows = places_of(has_apostrophe & spans.is_written_as_title)
         if not len(rows):
             return rows, rows
         bare = Spans(self.reading, spans.firsts[rows], spans.stops[rows] - 1)
@@ -100,49 +104,38 @@ class Evidence:
 
     def heed_only(self, heeded: Array) -> None:
         """Of the known names, only these spans count as reaching across their neighbours' ends."""
-        spans, bridges = self.spans, np.zeros(len(self._table), np.float32)
-        known = np.flatnonzero(heeded & (spans.listed.counts > 0) & (spans.sizes > 1))
+        spans, bridges = self.spans, np.zeros(self._table.shape[1], np.float32)
+        known = places_of(heeded & (spans.listed.counts > 0) & (spans.sizes > 1))
         fame = self.reading.kb.fame(spans.listed.counts[known]).astype(np.float32) + 0.1
-        for step in range(1, spans.sizes[known].max(initial=0)):
-            reaches = spans.sizes[known] > step
-            np.maximum.at(bridges, spans.firsts[known[reaches]] + step, fame[reaches])
+        owners, words = expand_ranges(spans.firsts[known] + 1, spans.stops[known])
+        np.maximum.at(bridges, words, fame[owners])
         self._bridges = bridges  # by word: the fame of the best-known name across the gap before it
 
     def matrix(self, rows: Array, columns: Sequence[str] = TRAINED_COLUMNS) -> Array:
-        reading, kb, words, spans = (
-            self.reading,
-            self.reading.kb,
-            self.reading.words,
-            self.spans[rows],
-        )
-        firsts, stops = spans.firsts, spans.stops
-        before = np.where(words.gaps[firsts] == LINE, -1, firsts - 1)
-        after = np.where(
-            take(words.gaps, np.where(stops < len(words.gaps), stops, -1), LINE) == LINE, -1, stops
-        )
+        reading, spans = self.reading, self.spans[rows]
+        kb, words, firsts, stops = reading.kb, reading.words, spans.firsts, spans.stops
+        shapes, gaps, lower, frequency = self._table[:4]
+        before = np.where(gaps[firsts] == LINE, -1, firsts - 1)
+        after = np.where(gaps[stops] == LINE, -1, stops)
         second = np.where(after >= 0, after + 1, -1)
         counts, entities, priors, is_title, named, _ = (own[rows] for own in self.spans.listed)
         known, some = entities >= 0, np.maximum(entities, 0)
-        types = kb.column("type", some).astype(np.int64)
-        lower = np.where(reading.unseen, -0.5, reading.terms.lower)
         of_span = (
             spans.sizes,
             spans.letters,
-            spans.highest(np.where(words.gaps == STOP, 1.5, words.gaps), skip=1).clip(-1),
+            np.maximum(spans.highest(np.where(gaps == STOP, 1.5, gaps), skip=1), -1),
             spans.any(words.shapes == LOWER),
             spans.any(words.shapes == NUMBER),
             spans.highest(lower),
             -spans.highest(-lower),
-            -spans.highest(-self._table[:-1, _OF_WORD.index("frequency")]),
+            -spans.highest(-frequency),
             np.where(known, kb.fame(counts), -1),
             np.log(self.spans.link_probability[rows] + 1e-9),
             priors,
             is_title,
             np.where(known, kb.fame(kb.popularity(some)), -1),
             np.where(known, kb.column("lower_share", some), -1),
-            np.where(
-                known & (types >= 0) & (types < len(_COARSE)), _COARSE.take(types, mode="clip"), -1
-            ),
+            np.where(known, _COARSE[kb.column("type", some)], -1),
             reading.care[firsts],
             reading.line_lower[firsts],
             self._runs_on[firsts],
@@ -150,24 +143,17 @@ class Evidence:
             self._ends_name_elsewhere[stops - 1],
             self._bridges[firsts],
             self._bridges[stops],
-            spans.highest(self._bridges[:-1], skip=1).clip(-1),
+            np.maximum(spans.highest(self._bridges, skip=1), -1),
             np.where(named > 0, kb.fame(named), -1),
             named / np.maximum(counts, 1e-9),
             self.spans.is_written_as_title[rows],
             self._repeats[rows],
             self._starts_name_elsewhere[firsts],
-            np.minimum(np.diff(words.offsets), 200)[reading.texts[firsts]],
-            (words.gaps[firsts] == QUOTE) & (self._table[after, _OF_WORD.index("gap")] >= QUOTE),
-            np.where(self._table[second, 1] < STOP, self._table[second, 0], -1),  # "Shell and BP"
+            np.minimum(sizes_of(words.offsets), 200)[reading.texts[firsts]],
+            (gaps[firsts] == QUOTE) & (gaps[after] >= QUOTE),
+            np.where(gaps[second] < STOP, shapes[second], -1),  # "Shell and BP"
         )
-        matrix = np.empty((len(spans), len(COLUMNS)), np.float32)
-        width = len(_OF_WORD)
-        for place, at in enumerate((before, firsts, stops - 1, after)):
-            matrix[:, place * width : (place + 1) * width] = self._table[at]
-        for place, column in enumerate(of_span, len(_PLACES) * width):
-            matrix[:, place] = column
-        for place, name in enumerate(_OF_MEANING, len(_PLAIN)):
-            matrix[:, place] = np.where(
-                spans.is_opening_word, np.nan, matrix[:, _PLAIN.index(name)]
-            )
-        return matrix[:, [COLUMNS.index(column) for column in columns]]
+        own = np.array(of_span, np.float32)
+        of_words = [self._table.take(at, 1) for at in (before, firsts, stops - 1, after)]
+        inside = np.where(spans.is_opening_word, np.nan, own[_MEANING])
+        return np.concatenate([*of_words, own, inside])[_places(tuple(columns))].T

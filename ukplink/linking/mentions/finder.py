@@ -53,8 +53,8 @@ def find_names(
     spans = propose_names(reading)
     scores, answered = np.zeros(len(spans)), is_raw[reading.texts[spans.firsts]]
     for rows, score in ((answered, scorer), (~answered, name_scores)):
-        if rows.any():
-            scores[rows] = score(spans[rows])
+        if count := np.count_nonzero(rows):
+            scores[rows] = score(spans if count == len(spans) else spans[rows])
     scores[answered & _are_everyday_words(spans)] = 0
     spans, scores = with_own_terms(spans, scores)
     found = FoundSpans(spans, scores, np.zeros(len(spans), bool))

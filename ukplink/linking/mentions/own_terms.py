@@ -11,9 +11,9 @@ from ukplink.text.hashing import hash_spans
 from ukplink.text.name_forms import name_forms
 from ukplink.text.names import without_parentheses
 from ukplink.text.words import CAPITALISED, CAPITALS, LINE, LOWER, NUMBER, STOP, split_words
-from ukplink.util.arrays import expand_ranges, offsets_of
+from ukplink.util.arrays import expand_ranges, offsets_of, places_of, shifted
 from ukplink.util.compiled import Array
-from ukplink.util.lists import owners_of, sums_by
+from ukplink.util.lists import owners_of, sizes_of, sums_by
 
 MAX_TERM_WORDS = 12
 # As the rules score a known name, so a longer run of capitalised words beats one word.
@@ -29,17 +29,17 @@ def _matches(reading: Reading) -> tuple[Spans, Array]:
     """The runs of words that are known but for case, punctuation and a plural, with their keys."""
     kb, words = reading.kb, reading.words
     segments = kb.segments if not kb.has_anchors or kb.has_own_ids else kb.segments[1:]
-    is_spaced = words.starts - np.roll(words.ends, 1) > 1  # unlike the point of "1.5"
+    is_spaced = words.starts - shifted(words.ends, -1) > 1  # unlike the point of "1.5"
     breaks = (words.gaps == LINE) | ((words.gaps == STOP) & is_spaced & ~reading.joined)
     goes_on = np.append(~breaks, False)
-    firsts = np.flatnonzero(reading.is_boundary[:-1] & ~reading.caseless)
+    firsts = places_of(reading.is_boundary[:-1] & ~reading.caseless)
     found = []
     for size in range(1, MAX_TERM_WORDS + 1):
         begins, ends = words.bounds[firsts], words.bounds[firsts + size]
         is_plural = (words.letters[ends - 1] == ord("s")) & (
             ends - words.bounds[firsts + size - 1] > 3
         )
-        for rows, cut in ((np.arange(len(firsts)), 0), (np.flatnonzero(is_plural), 1)):
+        for rows, cut in ((np.arange(len(firsts)), 0), (places_of(is_plural), 1)):
             keys = hash_spans(words.letters, begins[rows], ends[rows] - cut)
             known = np.any([segment.index("names").find(keys) >= 0 for segment in segments], 0)
             found.append((firsts[rows[known]], firsts[rows[known]] + size, keys[known]))
@@ -67,7 +67,7 @@ def _are_terms(spans: Spans, keys: Array) -> tuple[Array, Array]:
     reading, kb = spans.reading, spans.reading.kb
     entities, written = _written_names(kb, np.unique(keys))
     words = split_words(written)
-    own_keys, sizes = words.text_keys(), np.diff(words.offsets)
+    own_keys, sizes = words.text_keys(), sizes_of(words.offsets)
     letters = np.diff(words.bounds[words.offsets])
 
     def has(shape: int) -> Array:
@@ -112,8 +112,8 @@ def _opening_names(reading: Reading) -> Array:
     Elsewhere their capital makes them a name.
     """
     words, kb = reading.words, reading.kb
-    is_long = np.diff(words.bounds) >= _OPENING_NAME
-    firsts = np.flatnonzero(reading.capital & (words.gaps >= STOP) & is_long)
+    is_long = sizes_of(words.bounds) >= _OPENING_NAME
+    firsts = places_of(reading.capital & (words.gaps >= STOP) & is_long)
     forms = name_forms(words.spellings(firsts, firsts + 1), kb.language)
     found = [nearest(index, forms, 256, 2) for index in kb.name_indexes]
     return firsts[np.concatenate([owners[cosines > _SAME_COSINE] for owners, _, cosines in found])]

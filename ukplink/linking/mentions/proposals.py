@@ -9,9 +9,17 @@ import numpy as np
 
 from ukplink.kb import schema
 from ukplink.linking.mentions.reading import ARTICLE, COMMON, CONNECTOR, HONORIFIC, Reading
-from ukplink.linking.mentions.word_lists import word_lists
+from ukplink.text.word_lists import IS_ABBREVIATION
 from ukplink.text.words import COMMA, NUMBER, SPACE, STOP, Words, name_keys, split_words
-from ukplink.util.arrays import expand_ranges, offsets_of, take
+from ukplink.util.arrays import (
+    distinct,
+    expand_ranges,
+    marked,
+    offsets_of,
+    places_of,
+    shifted,
+    take,
+)
 from ukplink.util.compiled import Array, kernel
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import best_rows, sums_by
@@ -29,7 +37,8 @@ _NAMING = sum(
 
 
 _TITLES = 1 << schema.TITLE | 1 << schema.BARE_TITLE
-_PEOPLE = np.flatnonzero(np.array(schema.COARSE_OF_FINE) == schema.COARSE_TYPES.index("PER"))
+# By fine type, and last for an entity without one.
+_IS_PERSON = np.array([*schema.COARSE_OF_FINE, -1]) == schema.COARSE_TYPES.index("PER")
 
 
 class Listed(NamedTuple):
@@ -74,9 +83,8 @@ class Spans:
 
     def overlap(self, others: "Spans") -> Array:
         """Whether each span shares a word with any of `others`."""
-        covered = np.zeros(len(self.reading.texts), bool)
-        covered[expand_ranges(others.firsts, others.stops)[1]] = True
-        return self.any(covered)
+        words = expand_ranges(others.firsts, others.stops)[1]
+        return self.any(marked(words, len(self.reading.texts)))
 
     @cached_property
     def is_opening_word(self) -> Array:
@@ -87,11 +95,7 @@ class Spans:
     @cached_property
     def opens_list(self) -> Array:
         """Whether it is such a word, and a conjunction and a name follow: "Shell and BP"."""
-        reading, last = self.reading, len(self.reading.texts) - 1
-        after, second = np.minimum(self.stops, last), np.minimum(self.stops + 1, last)
-        conjunctions = word_lists(reading.kb.language).conjunctions
-        is_list = np.isin(reading.words.hashes[after], conjunctions) & reading.name_like[second]
-        return self.is_opening_word & is_list & (reading.words.gaps[[after, second]] < STOP).all(0)
+        return self.is_opening_word & self.reading.before_list[self.firsts]
 
     @cached_property
     def has_comma(self) -> Array:
@@ -101,11 +105,11 @@ class Spans:
     @cached_property
     def listed(self) -> Listed:
         keys = self.reading.words.keys(self.firsts, self.stops)
-        distinct, names = factorize(keys)
-        entries = self.reading.kb.entries(keys[distinct])
+        firsts, names = factorize(keys)
+        entries = self.reading.kb.entries(keys[firsts])
         counts = entries.counts.sum(1)
-        totals = sums_by(entries.owners, counts, len(distinct))
-        offsets = offsets_of(entries.owners, len(distinct))
+        totals = sums_by(entries.owners, counts, len(firsts))
+        offsets = offsets_of(entries.owners, len(firsts))
         is_named = self.reading.kb.column("lower_share", entries.entities) < COMMON
         has_title = entries.flags & _TITLES > 0
         titled = best_rows(counts * has_title, offsets)
@@ -113,8 +117,8 @@ class Spans:
             totals,
             take(entries.entities, best := best_rows(counts, offsets), -1),
             take(counts, best, 0) / np.maximum(totals, 1e-9),
-            sums_by(entries.owners, entries.flags & _NAMING > 0, len(distinct)) > 0,
-            sums_by(entries.owners, counts * is_named, len(distinct)),
+            sums_by(entries.owners, entries.flags & _NAMING > 0, len(firsts)) > 0,
+            sums_by(entries.owners, counts * is_named, len(firsts)),
             take(np.where(has_title, entries.entities, -1), titled, -1),
         )
         return Listed(*(column[names] for column in columns))
@@ -125,7 +129,7 @@ class Spans:
         and punctuation. So "Macy's" is, and "Obama's" is not.
         """
         words, found = self.reading.words, np.zeros(len(self), bool)
-        rows = np.flatnonzero((self.listed.titled >= 0) & (self.sizes > 1))
+        rows = places_of((self.listed.titled >= 0) & (self.sizes > 1))
         if len(rows):
             titles = split_words(self.reading.kb.strings("title", self.listed.titled[rows]))
             found[rows] = _written_alike(words, self.firsts[rows], self.stops[rows], titles)
@@ -151,22 +155,24 @@ class Spans:
         ends = words.ends[lasts] - words.origins[numbers]
         # "U.S." and "Inc." own the full stop that follows them.
         shortened = (words.gaps[lasts] == STOP) & (words.ends[lasts] - words.starts[lasts] == 1)
-        shortened |= np.isin(words.hashes[lasts], word_lists(reading.kb.language).abbreviations)
-        for span in np.flatnonzero(shortened & (self.sizes > 1)).tolist():
+        shortened |= reading.kinds[lasts] & IS_ABBREVIATION > 0
+        for span in places_of(shortened & (self.sizes > 1)).tolist():
             ends[span] += texts[numbers[span]].startswith(".", ends[span])
         return numbers, starts, ends
 
     def without_overlaps(self, scores: Array) -> Array:
         """The rows that win, in order of position: the best first, then the longer, the earlier."""
         order = np.lexsort((self.firsts, -self.sizes, -scores))
-        won = order[_claim(self.firsts[order], self.stops[order], len(self.reading.texts))]
-        return won[np.argsort(self.firsts[won])]
+        taken = np.zeros(len(self.reading.texts), bool)
+        won = order[_claim(self.firsts[order], self.stops[order], taken)]
+        return won[self.firsts[won].argsort()]
 
 
 @kernel
 def _highest(values: Array, firsts: Array, stops: Array) -> Array:
-    highest = np.full(len(firsts), -np.inf, np.float32)
+    highest = np.empty(len(firsts), np.float32)
     for span in range(len(firsts)):
+        highest[span] = -np.inf
         for word in range(firsts[span], stops[span]):
             highest[span] = max(highest[span], values[word])
     return highest
@@ -175,8 +181,9 @@ def _highest(values: Array, firsts: Array, stops: Array) -> Array:
 @kernel
 def _written_alike(words: Words, firsts: Array, stops: Array, titles: Words) -> Array:
     """Span `s` is compared with the beginning of title `s`."""
-    alike = titles.offsets[1:] - titles.offsets[:-1] >= stops - firsts
+    alike = np.empty(len(firsts), np.bool_)
     for span in range(len(firsts)):
+        alike[span] = titles.offsets[span + 1] - titles.offsets[span] >= stops[span] - firsts[span]
         for step in range((stops[span] - firsts[span]) * alike[span]):
             word, own = firsts[span] + step, titles.offsets[span] + step
             alike[span] &= words.hashes[word] == titles.hashes[own]
@@ -186,21 +193,23 @@ def _written_alike(words: Words, firsts: Array, stops: Array, titles: Words) -> 
 
 
 @kernel
-def _claim(firsts: Array, stops: Array, words: int) -> Array:
-    taken, won = np.zeros(words, np.bool_), np.zeros(len(firsts), np.bool_)
+def _claim(firsts: Array, stops: Array, taken: Array) -> Array:
+    won = np.empty(len(firsts), np.bool_)
     for span in range(len(firsts)):
-        if not taken[firsts[span] : stops[span]].any():
-            taken[firsts[span] : stops[span]] = True
-            won[span] = True
+        won[span] = True
+        for word in range(firsts[span], stops[span]):
+            won[span] &= not taken[word]
+        for word in range(firsts[span], stops[span]):
+            taken[word] |= won[span]
     return won
 
 
 @kernel
 def _reach(inside: Array, joined: Array, firsts: Array, most: int) -> Array:
     """Where the run of words that starts at each of `firsts` ends. The masks are by word."""
-    stops = firsts + 1
+    stops = np.empty(len(firsts), np.int64)
     for run in range(len(firsts)):
-        limit = min(len(inside), firsts[run] + most)
+        stops[run], limit = firsts[run] + 1, min(len(inside), firsts[run] + most)
         while stops[run] < limit and inside[stops[run]] and joined[stops[run]]:
             stops[run] += 1
     return stops
@@ -220,7 +229,7 @@ def matches(reading: Reading, opens: Array, closes: Array) -> Spans:
     continues = reading.joined | (words.gaps < STOP)
     found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
     for caseless, most in ((False, MAX_NAME_WORDS), (True, MAX_CASELESS_WORDS)):
-        starts = np.flatnonzero(opens & (reading.caseless == caseless))
+        starts = places_of(opens & (reading.caseless == caseless))
         for done in range(0, len(starts), _STARTS_AT_ONCE):
             firsts = starts[done : done + _STARTS_AT_ONCE]
             firsts, stops = _beginnings(firsts, _reach(continues, continues, firsts, most), closes)
@@ -234,7 +243,7 @@ def _shaped(reading: Reading) -> Spans:
     forgotten = reading.careless & reading.usually_capital & ~reading.unseen
     edge = reading.capital | forgotten
     inside = edge | (reading.roles == CONNECTOR) | (reading.roles == ARTICLE)
-    firsts = np.flatnonzero(edge)
+    firsts = places_of(edge)
     stops = _reach(inside, reading.joined, firsts, _MAX_SHAPED_WORDS)
     return Spans(reading, *_beginnings(firsts, stops, edge))
 
@@ -242,11 +251,11 @@ def _shaped(reading: Reading) -> Spans:
 def _is_titled_person(spans: Spans) -> Array:
     """Of "President Velmar", only "Velmar" is the name; but "Lady Gaga" is a title."""
     kb, found = spans.reading.kb, np.zeros(len(spans), bool)
-    rows = np.flatnonzero((spans.reading.roles[spans.firsts] == HONORIFIC) & (spans.sizes > 1))
+    rows = places_of((spans.reading.roles[spans.firsts] == HONORIFIC) & (spans.sizes > 1))
     if len(rows):
         titled = spans[rows]
         entities = titled.listed.entities
-        is_person = np.isin(kb.column("type", np.maximum(entities, 0)), _PEOPLE)
+        is_person = _IS_PERSON[kb.column("type", np.maximum(entities, 0))]
         keys = spans.reading.words.keys(titled.firsts, titled.stops)
         found[rows] = (
             (entities >= 0) & is_person & (name_keys(kb.strings("title", entities)) != keys)
@@ -258,12 +267,12 @@ def propose_names(reading: Reading) -> Spans:
     telling = reading.capital | reading.caseless | reading.usually_capital
     telling |= reading.careless & reading.content
     # "1860 Munich" and "Boeing 747", but also "Nile delta" and "McDonald's".
-    opens = telling | ((reading.words.shapes == NUMBER) & np.roll(telling, -1))
-    closes = telling | np.roll(reading.capital, 1)
+    opens = telling | ((reading.words.shapes == NUMBER) & shifted(telling, 1))
+    closes = telling | shifted(reading.capital, -1)
     # "England national football team" ends further from its capital.
-    closes |= reading.content & (np.roll(reading.capital, 2) | np.roll(reading.capital, 3))
+    closes |= reading.content & (shifted(reading.capital, -2) | shifted(reading.capital, -3))
     known, shaped = matches(reading, opens, closes), _shaped(reading)
-    pairs = np.unique(np.concatenate([s.firsts << 32 | s.stops for s in (known, shaped)]))
+    pairs = distinct(np.concatenate([s.firsts << 32 | s.stops for s in (known, shaped)]))
     spans = Spans(reading, pairs >> 32, pairs & 0xFFFFFFFF)
     meaningful = spans.any(telling & (reading.content | reading.name_like | ~reading.caseless))
     meaningful &= (spans.letters > 1) | reading.caseless[spans.firsts]

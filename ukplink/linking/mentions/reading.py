@@ -11,8 +11,18 @@ from ukplink.kb.schema import TITLE
 from ukplink.kb.vocabulary import Terms
 from ukplink.linking.mentions.layout import running_text
 from ukplink.linking.mentions.scripts import may_start_name, with_names_as_known
-from ukplink.linking.mentions.word_lists import word_lists
 from ukplink.text.hashing import mix_all
+from ukplink.text.word_lists import (
+    IS_ARTICLE,
+    IS_CALENDAR,
+    IS_CONJUNCTION,
+    IS_CONNECTOR,
+    IS_DEMONYM,
+    IS_DESIGNATOR,
+    IS_HONORIFIC,
+    IS_PHRASE_END,
+    word_lists,
+)
 from ukplink.text.words import (
     APOSTROPHE,
     CAPITALISED,
@@ -27,6 +37,7 @@ from ukplink.text.words import (
     Words,
     split_words,
 )
+from ukplink.util.arrays import marked, places_of, shifted
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import sums_by
@@ -41,6 +52,18 @@ _LONGEST_ABBREVIATION = 3
 # The numbers of words on either side of a line break that are tried as one name.
 _BEFORE, _AFTER = (1, 2, 1, 3, 2), (1, 1, 2, 1, 2)
 _MIN_VOCABULARY = 3000
+_ROLES = {
+    IS_DEMONYM: DEMONYM,
+    IS_CONNECTOR: CONNECTOR,
+    IS_ARTICLE: ARTICLE,
+    IS_HONORIFIC: HONORIFIC,
+    IS_DESIGNATOR: DESIGNATOR,
+    IS_CALENDAR: CALENDAR,
+}
+# By a word's bits for those tables. Of several, the last counts.
+_ROLE_OF_KINDS = np.array(
+    [_ROLES.get(1 << kinds.bit_length() >> 1, PLAIN) for kinds in range(sum(_ROLES) + 1)]
+)
 
 
 def knows_words(kb: KnowledgeBase) -> bool:
@@ -54,6 +77,7 @@ class Reading:
 
     kb: KnowledgeBase
     words: Words
+    kinds: Array  # its bits for the language's tables
 
     @cached_property
     def terms(self) -> Terms:
@@ -78,8 +102,7 @@ class Reading:
         unreliable = (self.words.gaps >= STOP) | (self.words.shapes == CAPITALS)
         common = (self.terms.lower > COMMON) | (self.terms.terms < 0)
         if not knows_words(self.kb):  # too little text to have shown "From" to be a stop word
-            function_words = word_lists(self.kb.language).phrase_ends
-            common |= (self.words.gaps >= STOP) & np.isin(self.words.hashes, function_words)
+            common |= (self.words.gaps >= STOP) & (self.kinds & IS_PHRASE_END > 0)
         return self.capital & ~(unreliable & common)
 
     @cached_property
@@ -87,10 +110,17 @@ class Reading:
         """Whether each word may belong to one name with the word before it."""
         words = self.words
         # The full stop of "J. Smith" or "St. Louis" does not end the name.
-        short = np.roll((words.ends - words.starts <= 2) & (words.shapes == CAPITALISED), 1)
+        short = shifted((words.ends - words.starts <= 2) & (words.shapes == CAPITALISED), -1)
         # A hyphen joins, and a dash between spaces does not.
-        close = words.starts - np.roll(words.ends, 1) <= np.where(words.gaps == JOINED, 2, 3)
+        close = words.starts - shifted(words.ends, -1) + (words.gaps == JOINED) <= 3
         return close & ((words.gaps <= APOSTROPHE) | (short & (words.gaps == STOP)))
+
+    @cached_property
+    def before_list(self) -> Array:
+        """Whether a conjunction and a name follow the word in its sentence."""
+        inside = self.words.gaps < STOP
+        conjunction = inside & (self.kinds & IS_CONJUNCTION > 0)
+        return shifted(conjunction, 1) & shifted(inside & self.name_like, 2)
 
     @cached_property
     def is_boundary(self) -> Array:
@@ -112,22 +142,7 @@ class Reading:
 
     @cached_property
     def roles(self) -> Array:
-        lists = word_lists(self.kb.language)
-        tables = {
-            DEMONYM: np.array(list(lists.demonyms), np.int64),
-            CONNECTOR: lists.connectors,
-            ARTICLE: lists.articles,
-            HONORIFIC: lists.honorifics,
-            DESIGNATOR: lists.designators,
-            CALENDAR: lists.calendar,
-        }
-        keys = np.concatenate(list(tables.values()))
-        if not len(keys):
-            return np.full(len(self.texts), PLAIN)
-        order = np.argsort(keys, kind="stable")
-        roles = np.repeat(list(tables), [len(table) for table in tables.values()])[order]
-        places = np.searchsorted(keys[order], self.words.hashes, "right") - 1
-        return np.where(keys[order][places] == self.words.hashes, roles[places], PLAIN)
+        return _ROLE_OF_KINDS[self.kinds & sum(_ROLES)]
 
     @cached_property
     def care(self) -> Array:
@@ -149,17 +164,17 @@ class Reading:
     @cached_property
     def line_lower(self) -> Array:
         """The share of lower-case words in the line, which is low in headlines and tables."""
-        lines = np.cumsum(self.words.gaps == LINE)
+        lines = (self.words.gaps == LINE).cumsum()
         return _share(lines, self.words.shapes == LOWER, self.words.shapes != NUMBER)
 
     @cached_property
-    def _kinds(self) -> Array:
+    def _occurrences(self) -> Array:
         """The same number for each occurrence of a word in one text."""
         return factorize(mix_all(self.words.hashes, 0) ^ self.texts)[1]
 
     def anywhere(self, holds: Array) -> Array:
         """Whether this holds for any other occurrence of the word in its text."""
-        return sums_by(self._kinds, holds, 0)[self._kinds] > holds
+        return sums_by(self._occurrences, holds, 0)[self._occurrences] > holds
 
     @cached_property
     def capital_elsewhere(self) -> Array:
@@ -169,7 +184,8 @@ class Reading:
 def _join_broken_names(kb: KnowledgeBase, words: Words, texts: Sequence[str]) -> None:
     """A line break within a title ends no sentence, if a small word on either side shows prose."""
     is_near = words.starts[1:] - words.ends[:-1] <= 2
-    breaks = np.setdiff1d(1 + np.flatnonzero((words.gaps[1:] == LINE) & is_near), words.offsets)
+    breaks = 1 + places_of((words.gaps[1:] == LINE) & is_near)
+    breaks = breaks[~marked(words.offsets, len(words.gaps) + 1)[breaks]]
     if not len(breaks):
         return
     breaks, numbers = (
@@ -181,7 +197,7 @@ def _join_broken_names(kb: KnowledgeBase, words: Words, texts: Sequence[str]) ->
     )
     gaps, shapes = np.append(words.gaps, [LINE] * 3), np.append(words.shapes, [NUMBER] * 3)
     goes_on = (gaps < STOP) & (shapes == LOWER)
-    rows = np.flatnonzero(
+    rows = places_of(
         (firsts >= words.offsets[numbers])
         & (stops <= words.offsets[numbers + 1])
         & (shapes[firsts] == CAPITALISED)
@@ -202,15 +218,17 @@ def _join_broken_names(kb: KnowledgeBase, words: Words, texts: Sequence[str]) ->
 
 def read(kb: KnowledgeBase, texts: Sequence[str]) -> Reading:
     words = split_words([with_names_as_known(kb, running_text(text)) for text in texts])
-    stops = np.flatnonzero(words.gaps == STOP)
+    kinds, stops = word_lists(kb.language).kinds(words.hashes), places_of(words.gaps == STOP)
     lengths = words.ends[stops - 1] - words.starts[stops - 1]
     # "Dr." ends no sentence, and neither does the dot of "Node.js" or "ASP.NET".
-    titled = np.isin(words.hashes[stops - 1], word_lists(kb.language).honorifics)
+    titled = kinds[stops - 1] & IS_HONORIFIC > 0
     words.gaps[stops[titled & (lengths <= _LONGEST_ABBREVIATION)]] = SPACE
     inner = (words.starts[stops] - words.ends[stops - 1] == 1) & (lengths > 1)
-    words.gaps[stops[inner & np.isin(words.shapes[stops], (LOWER, CAPITALS))]] = JOINED
-    _join_broken_names(kb, words, texts)
-    return Reading(kb, words)
+    shapes = words.shapes[stops]
+    words.gaps[stops[inner & ((shapes == LOWER) | (shapes == CAPITALS))]] = JOINED
+    if any("\n" in text for text in texts):
+        _join_broken_names(kb, words, texts)
+    return Reading(kb, words, kinds)
 
 
 def _share(groups: Array, part: Array, whole: Array, empty: float = 0) -> Array:

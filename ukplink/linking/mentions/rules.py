@@ -14,6 +14,7 @@ from ukplink.linking.mentions.reading import (
     knows_words,
 )
 from ukplink.text.words import CAPITALISED, LOWER, STOP
+from ukplink.util.arrays import shifted
 from ukplink.util.compiled import Array
 
 # The link probabilities from which a match counts although no capital speaks for it.
@@ -27,11 +28,11 @@ def is_whole_run(spans: Spans) -> Array:
     part = reading.name_like & (reading.roles != HONORIFIC) & (reading.roles != CALENDAR)
     part &= reading.roles != ARTICLE
     # Any word may open a sentence, so an unseen one needs another sign.
-    followed = np.roll(reading.joined & (words.shapes == CAPITALISED), -1)
+    followed = shifted(reading.joined & (words.shapes == CAPITALISED), 1)
     part &= (words.gaps < STOP) | ~reading.unseen | reading.capital_elsewhere | followed
-    runs_on = np.append(part & reading.joined & np.roll(part, 1), False)
-    unbroken = spans.highest(~runs_on[:-1], skip=1) <= 0
-    return part[spans.firsts] & unbroken & ~runs_on[spans.firsts] & ~runs_on[spans.stops]
+    runs_on = part & reading.joined & shifted(part, -1)
+    unbroken = spans.highest(~runs_on, skip=1) <= 0
+    return (part & ~runs_on)[spans.firsts] & unbroken & ~shifted(runs_on, 1)[spans.stops - 1]
 
 
 def name_scores(spans: Spans) -> Array:
@@ -39,12 +40,12 @@ def name_scores(spans: Spans) -> Array:
     entities, several = spans.listed.entities, spans.sizes > 1
     known = (entities >= 0) & ~spans.has_comma
     names_entity = reading.kb.column("lower_share", np.maximum(entities, 0)) < COMMON
-    plain = spans.any(np.isin(reading.roles, (PLAIN, DEMONYM)) & reading.content)
+    plain = spans.any(((reading.roles == PLAIN) | (reading.roles == DEMONYM)) & reading.content)
 
-    ends_well = reading.words.shapes[lasts] != LOWER
+    roles, ends_well = reading.roles[firsts], reading.words.shapes[lasts] != LOWER
     capitalised = spans.any(reading.name_like & reading.content) & ends_well
     capitalised |= several & reading.capital[firsts] & reading.capital[lasts] & names_entity
-    capitalised &= ~np.isin(reading.roles[firsts], (HONORIFIC, ARTICLE)) | spans.listed.is_title
+    capitalised &= ((roles != HONORIFIC) & (roles != ARTICLE)) | spans.listed.is_title
     nearly_always = reading.content & (reading.terms.lower < NEARLY_ALWAYS_CAPITAL)
     uncased = (
         spans.any(np.where(reading.careless, reading.usually_capital, nearly_always))
@@ -60,10 +61,8 @@ def name_scores(spans: Spans) -> Array:
     )
     match = known & (capitalised | uncased | caseless) & plain
     whole = is_whole_run(spans) & plain
-    return np.select(
-        [match & several, whole & several, match, whole],
-        [_SEVERAL_KNOWN_WORDS, _WHOLE_RUN, _KNOWN_WORD, _UNKNOWN_WORD],
-    )
+    as_match = match * np.where(several, _SEVERAL_KNOWN_WORDS, _KNOWN_WORD)
+    return np.maximum(as_match, whole * np.where(several, _WHOLE_RUN, _UNKNOWN_WORD))
 
 
 def are_concepts(spans: Spans) -> Array:

@@ -17,7 +17,7 @@ from ukplink.text.chinese import HAN, in_each_script
 from ukplink.text.folding import folded
 from ukplink.text.hashing import hash_spans, mix_all
 from ukplink.text.words import COMMA, DROPPED, LINE, Words, name_keys, split_words
-from ukplink.util.arrays import expand_ranges, offsets_of
+from ukplink.util.arrays import expand_ranges, offsets_of, places_of
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import best_rows, sums_by
@@ -58,7 +58,7 @@ def _spellings(kb: KnowledgeBase, text: str) -> list[str]:
 
 def _cuts(text: str, words: Words, in_script: Array) -> tuple[_Cuts, _Cuts]:
     sides: tuple[list[tuple[int, int, int]], ...] = ([], [])
-    for number in np.flatnonzero(in_script & (words.ends - words.starts > 2)).tolist():
+    for number in places_of(in_script & (words.ends - words.starts > 2)).tolist():
         word = text[words.starts[number] : words.ends[number]]
         for front, back in affix_lengths(word):
             affix = word[:front] if front else word[-back:]
@@ -82,7 +82,7 @@ def _matches(kb: KnowledgeBase, spellings: list[str]) -> tuple[Words, _Matches]:
         marks[run.start() : run.end()] = True
     in_script = marks[words.starts] | marks[words.ends - 1]
     fronts, backs = _cuts(spellings[0], words, in_script)
-    breaks = np.append(np.flatnonzero(words.gaps >= COMMA), count)
+    breaks = np.append(places_of(words.gaps >= COMMA), count)
 
     found = [np.zeros((len(_Matches._fields), 0), np.int64)]
     for starts in np.split(np.arange(count), range(_STARTS_AT_ONCE, count, _STARTS_AT_ONCE)):
