@@ -8,9 +8,11 @@ import sys
 import numpy as np
 import pytest
 
+from scripts import list_kernels
 from scripts.make_starter import MAX_BYTES, stored_bytes
 from ukplink import Linker, UkplinkError
 from ukplink.models.model import read_model
+from ukplink.starter.compiling import KERNELS
 from ukplink.starter.prepared import MODEL, PACKAGE, decompress_model
 
 TEXT = "Angela Merkel met Barack Obama in Berlin. Later, Obama flew on to Paris."
@@ -75,3 +77,10 @@ def test_commands_use_it_and_point_to_a_full_kb(linker, arguments, expected):
 def test_a_name_survives_a_sentence_break_after_its_abbreviation(gap):
     [link] = Linker.load().link(f"We saw St.{gap}Louis today.").links
     assert (link.start, link.surface) == (7, f"St.{gap}Louis")
+
+
+def test_the_kernels_that_are_compiled_ahead_are_those_that_linking_calls(linker):
+    linker.link(list_kernels.TEXT)
+    listed, called = json.loads(KERNELS.read_bytes()), list(list_kernels.called_kernels())
+    stale = [kernel for kernel in listed if kernel not in called]
+    assert len(listed) > 20 and not stale, "run python -m scripts.list_kernels"

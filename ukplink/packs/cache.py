@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from ukplink.kb.schema import TABLE_PLUGINS
 from ukplink.kb.storage import OWN_MODEL, read_manifest
 from ukplink.util.cache import cache_directory, code_digest
 from ukplink.util.files import atomic_directory
+from ukplink.util.progress import Report
 
 # How many KBs each folder of the cache keeps. Each version of ukplink indexes its own.
 KEPT = {"starter": 3, "packs": 8}
@@ -98,20 +99,20 @@ def indexed_pack(
     files: Sequence[Path],
     name: str,
     home: str = "packs",
-    finish: Callable[[Path], None] | None = None,
+    around: Callable[[Path, Report], AbstractContextManager[None]] = lambda *_: nullcontext(),
 ) -> Path:
     """The folder of the KB that the pack `files[0]` holds. Messages call it `name`.
 
-    `finish` may add to a new folder from the other `files`.
+    A new folder is indexed within `around`, which may add to it from the other `files`.
     """
 
     def index(kb: Path) -> None:
-        from ukplink.packs.reading import index_pack  # only the first run needs its libraries
+        from ukplink.util.console import bars_on_a_terminal  # only the first run needs these
 
-        with atomic_directory(kb) as draft:
-            index_pack(files[0], draft)
-            if finish:
-                finish(draft)
+        with bars_on_a_terminal() as report, atomic_directory(kb) as draft, around(draft, report):
+            from ukplink.packs.reading import index_pack
+
+            index_pack(files[0], draft, report)
 
     kb = cache_directory().absolute() / home / f"kb-{_key(files)}"
     with _THREADS:

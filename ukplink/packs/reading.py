@@ -16,7 +16,7 @@ from ukplink.kb.tables.table import Indexing, Packed, Table
 from ukplink.packs.archive import Archive
 from ukplink.packs.columns import decode_all
 from ukplink.packs.model import unpack_model
-from ukplink.util.progress import silent
+from ukplink.util.progress import Report, silent
 
 
 def read_tables(archive: Archive) -> dict[Table, Packed]:
@@ -36,7 +36,7 @@ def read_tables(archive: Archive) -> dict[Table, Packed]:
     return {t: {name: values[f"{t.name}/{name}"] for name in t.packed} for t in tables.values()}
 
 
-def index_pack(path: Path, out: Path) -> None:
+def index_pack(path: Path, out: Path, report: Report = silent) -> None:
     """Fills the empty folder `out`."""
     try:
         archive = Archive(path, path.read_bytes())
@@ -47,7 +47,7 @@ def index_pack(path: Path, out: Path) -> None:
         with Indexing([], facts.dictionaries, conventions, out, out / "scratch") as work:
             work.limit(IndexShare(min(2, cpu_count()), 1000 * MB))
             written = write_tables(
-                work, list(tables), lambda table, own: table.unpack(own, tables.pop(table)), silent
+                work, list(tables), lambda table, own: table.unpack(own, tables.pop(table)), report
             )
     except MalformedPack as error:
         raise InputError(path, f"this pack cannot be used: {error}") from error

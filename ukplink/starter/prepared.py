@@ -5,13 +5,17 @@ They are apart so that the model can be trained again without a new version of t
 
 import json
 import lzma
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ukplink.errors import InputError
 from ukplink.kb.storage import OWN_MODEL
 from ukplink.models.detector import Detector, load_detector
 from ukplink.packs.cache import indexed_pack
+from ukplink.starter.compiling import compiling_meanwhile
 from ukplink.util.files import atomic_directory
+from ukplink.util.progress import Report
 
 PACKAGE = Path(__file__).parent
 PACK, MODEL = "en.pack", "model"  # within it
@@ -46,7 +50,10 @@ def starter_kb(source: Path = PACKAGE) -> Path:
         if not path.is_file():
             raise InputError(path, "the starter KB lacks this file; install ukplink again")
 
-    def add_model(kb: Path) -> None:
-        decompress_model(source / MODEL, kb / OWN_MODEL)
+    @contextmanager
+    def with_model(kb: Path, report: Report) -> Iterator[None]:
+        with compiling_meanwhile(report) if source == PACKAGE else nullcontext():
+            yield
+            decompress_model(source / MODEL, kb / OWN_MODEL)
 
-    return indexed_pack(files, "the starter KB", "starter", add_model)
+    return indexed_pack(files, "the starter KB", "starter", with_model)
