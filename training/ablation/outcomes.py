@@ -1,6 +1,7 @@
 """How one configuration did on one set, mention by mention."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 import numpy as np
