@@ -44,6 +44,7 @@ def calls(monkeypatch):
 
 def test_every_row_equals_train_predict_and_evaluate(study, example, example_kb, tmp_path):
     (tmp_path / "study.toml").write_text(
+        'with_features = ["pagerank"]\n'
         '[study]\nover = ["prior", "pagerank", "suffix", "wikipedia", "limits"]\nlimits = [1]'
     )
     results = study(config=tmp_path / "study.toml", cross_validate=True)
