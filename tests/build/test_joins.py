@@ -4,6 +4,7 @@ from wikis import answer, build, listed, write_dump
 import ukplink
 from ukplink import Linker
 from ukplink.build.overlay import JOINS
+from ukplink.build.plan import Source
 from ukplink.errors import InputError
 from ukplink.kb.entities import describe_entities
 from ukplink.kb.identifiers import Identifiers
@@ -123,12 +124,15 @@ def test_namesakes_without_ids_stay_apart_when_added_twice(add):
         ("own.jsonl", '{"id": "1", "title": "Tidewright Ltd", "text": "It builds turbines."}'),
     ],
 )
-def test_a_list_beside_a_dump_joins_too(wiki, tmp_path, name, content):
+def test_a_list_beside_a_dump_joins_too(wiki, tmp_path, monkeypatch, name, content):
     (tmp_path / name).write_text(content)
+    read, chunks = [], Source.chunks
+    monkeypatch.setattr(Source, "chunks", lambda self: read.append(self.path.name) or chunks(self))
     for _ in range(2):
         kb = build(tmp_path / "kb", dumps=[wiki.with_name("wiki.xml")], pages=[tmp_path / name])
         assert entity(kb, "1").page_id == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kb", name]
+    assert read.count(name) == 2
 
 
 def test_a_pack_keeps_joins_and_columns(add, tmp_path):

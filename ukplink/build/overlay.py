@@ -8,6 +8,7 @@ import csv
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,14 +17,14 @@ import msgspec
 from ukplink.build.changes import MAX_CHANGES, Change, Editor, read_records
 from ukplink.build.extension import Extension
 from ukplink.build.extract import Conventions
-from ukplink.build.plan import Source, report_columns
-from ukplink.build.sources.records import Reading
+from ukplink.build.plan import WIKIPEDIA, Source, report_columns
+from ukplink.build.sources.records import Page, Reading
 from ukplink.build.work_folder import claim_work_folder
 from ukplink.errors import UkplinkError
 from ukplink.formats.spreadsheet import as_text
 from ukplink.formats.terminal import printable
 from ukplink.kb.knowledge_base import KnowledgeBase
-from ukplink.kb.losses import kb_losses, model_digest
+from ukplink.kb.losses import additions, kb_losses, model_digest
 from ukplink.kb.schema import OVERLAY_PREFIX
 from ukplink.kb.storage import MANIFEST, amend_manifest, write_manifest
 from ukplink.kb.tables.registry import all_tables, check_tables_known
@@ -87,7 +88,11 @@ def _earlier_changes(kb: KnowledgeBase) -> dict[int, Change]:
 
 
 def _write(
-    kb: KnowledgeBase, changes: dict[int, Change], sources: Sequence[Source], draft: Path
+    kb: KnowledgeBase,
+    changes: dict[int, Change],
+    sources: Sequence[Source],
+    is_first: bool,
+    draft: Path,
 ) -> int:
     """Returns how many entities there are now."""
     manifest = {k: v for k, v in kb.manifest.items() if k not in ("format", "files", "digest")}
@@ -120,6 +125,8 @@ def _write(
         },
         "overlay": {"entities": len(changes), **overlay},
     }
+    if is_first:
+        manifest["first_additions"] = dict(additions(manifest))
     write_manifest(draft, "KB", manifest)
     return entities
 
@@ -131,11 +138,16 @@ def build_overlay(
     *,
     columns: Mapping[str, str] | None = None,
     wikidata: Path | None = None,
+    first: Mapping[Source, list[Page]] | None = None,
     join: bool = True,
     force: bool = False,
     report: Report = silent,
 ) -> dict[str, int]:
-    """Returns how many entities were added, joined, changed and removed. `out` may be `base`."""
+    """Returns how many entities were added, joined, changed and removed. `out` may be `base`.
+
+    `first` is given by the base's own build, with the records that it has read. They are read
+    again only if the base has turned out to have another language.
+    """
     pages = [*filter(None, [wikidata]), *pages]
     if not pages:
         raise UkplinkError("name the entities to add, change or remove with --pages")
@@ -155,7 +167,10 @@ def build_overlay(
             for path in pages
         ]
         report_columns(sources, report)
-        files = [read_records(source, kb) for source in sources]
+        files = [
+            (first or {}).get(replace(source, label=WIKIPEDIA)) or read_records(source, kb)
+            for source in sources
+        ]
         outcomes = Editor(kb, changes).apply(files, join)
         if not changes:
             raise UkplinkError("the files change nothing")
@@ -164,7 +179,7 @@ def build_overlay(
         report(_STEP, 1, 2)
         with output_folder(out, losses, force) as draft:
             _share_base(kb.path, draft)
-            entities = _write(kb, dict(sorted(changes.items())), sources, draft)
+            entities = _write(kb, dict(sorted(changes.items())), sources, bool(first), draft)
             if kb.path.resolve() != out.resolve():  # the model is a copy, and safe to replace
                 amend_manifest(draft, "KB", model=model_digest(draft))
     report(_STEP, 2, 2)
