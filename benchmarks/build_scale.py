@@ -26,7 +26,7 @@ from ukplink.kb.knowledge_base import KnowledgeBase
 
 SLOW = True
 ENTITIES, NAMES, LINKS = 7_000_000, 20_000_000, 150_000_000
-CORES, MEMORY_GB = 2, 8
+CORES, MEMORY_GB = 2, 4
 REAL_DUMP_BYTES = 24e9  # assumed for the English multistream dump
 REPEATS = 5
 

@@ -100,6 +100,7 @@ def test_cores_memory_and_batch_sizes_leave_the_kb_as_it_is(pages, expected, tmp
     monkeypatch.setattr(workspace, "BATCH_ROWS", 500)
     monkeypatch.setattr(table, "_TITLE_BATCH", 300)
     monkeypatch.setattr(partitions, "BUFFER_BYTES", 20_000)
+    monkeypatch.setattr(workspace, "_MOST_FILED", 50_000)
     monkeypatch.setattr(writers, "_BLOCK_BYTES", 800)
     build(pages, tmp_path / "kb", jobs=3, memory="2GB")
     assert contents(tmp_path / "kb") == expected

@@ -19,8 +19,7 @@ _WORKER = 400 * MB
 _TASK = 15 * MB  # a chunk on its way out, and its tables on their way back
 _STEPS = 450 * MB  # the vocabulary, the SVD and the batches: none grows with the input
 _THREAD = 150 * MB
-_PAGE_BYTES = 170
-_RED_LINK_BYTES = 200
+_PAGE_BYTES, _ENTITY_BYTES = 55, 200
 _LEAST_FOR_SORTING = 400 * MB
 
 
@@ -82,10 +81,10 @@ class Resources:
     def tasks_in_flight(self) -> int:
         return self._spare // _TASK
 
-    def for_index(self, pages: int, red_links: int) -> IndexShare:
+    def for_index(self, pages: int, entities: int) -> IndexShare:
         """A few numbers for each page and entity stay in memory."""
-        resident = _LIBRARIES + _STEPS + pages * _PAGE_BYTES + red_links * _RED_LINK_BYTES
-        memory = self.memory or max(DEFAULT_MEMORY, resident + DEFAULT_MEMORY // 2)
+        resident = _LIBRARIES + _STEPS + pages * _PAGE_BYTES + entities * _ENTITY_BYTES
+        memory = self.memory or max(DEFAULT_MEMORY, resident + _LEAST_FOR_SORTING)
         spare = memory - resident
         if spare < _LEAST_FOR_SORTING:
             raise Interrupted(

@@ -62,14 +62,18 @@ def draft_kb(
     return draft.rename(finished)
 
 
+def _articles(shard: Shard) -> int:
+    return int((shard.table("pages", ["redirect"])[0].to_numpy() < 0).sum())
+
+
 def index_shards(
     plan: Plan, shards: Sequence[Shard], out: Path, resources: Resources, report: Report = silent
 ) -> None:
     with Indexing(shards, plan.dictionaries, plan.conventions, out, out / "scratch") as work:
-        work.keep_red_links, pages = plan.keep_red_links, shards[-1].stop_row
-        work.limit(resources.for_index(pages, 0))
+        work.keep_red_links, articles = plan.keep_red_links, sum(map(_articles, work.shards))
+        work.limit(resources.for_index(work.page_count, articles))
         if plan.keep_red_links:
-            work.limit(resources.for_index(pages, merge_linked_titles(work)))
+            work.limit(resources.for_index(work.page_count, articles + merge_linked_titles(work)))
         _load_libraries(plan.conventions.language)  # two threads cannot import one package safely
         with threadpool_limits(1):  # the last bits depend on how BLAS divides its sums
             written = write_tables(work, all_tables(), lambda t, own: t.build(own), report)

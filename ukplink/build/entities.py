@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ukplink.build.identity import Identities, add_other_scripts, read_pages, resolve_identities
 from ukplink.build.linked_titles import each_linked
-from ukplink.build.rows import check_own_ids, page_column, separate_rows, take_supplements
+from ukplink.build.rows import check_own_ids, separate_rows, take_supplements
 from ukplink.build.strings import ragged_strings
 from ukplink.build.tac_mapping import map_tac_entries
 from ukplink.build.twins import red_twins
@@ -70,7 +70,7 @@ class Entities:
 
 def _page_strings(work: Workspace, column: str, rows: Array) -> pa.ChunkedArray:
     """The strings of these rows, null for -1. No other row's is ever held."""
-    wanted = np.zeros(work.shards[-1].stop_row, bool)
+    wanted = np.zeros(work.page_count, bool)
     wanted[rows[rows >= 0]] = True
     pieces = [
         piece.cast(pa.large_string())
@@ -117,7 +117,7 @@ def _number_citing_pages(pages: Columns) -> int:
     titled = pages["entity"][rows] >= 0
     lots = mix_all(np.where(titled, pages["hash"][rows] ^ pages["id_hash"][rows], rows), 2)
     firsts, codes = factorize(lots)
-    eligible = np.unique(codes[pages["text_links"][rows] >= MIN_SAMPLE_LINKS])
+    eligible = _distinct(codes[pages["text_links"][rows] >= MIN_SAMPLE_LINKS])
     size = min(MAX_SAMPLE_PAGES, int(len(eligible) * SAMPLE_SHARE))
     held = np.zeros(len(firsts), bool)
     held[eligible[np.argsort(mix_all(lots[firsts[eligible]], 3))[:size]]] = True
@@ -137,7 +137,7 @@ def _write_identifiers(work: Workspace, entities: Entities, tac_rows: Array, ste
         out.save(f"entity.{column}", take(pages[column], rows, -1))
     rows = entities.first_rows(np.flatnonzero(wiki & (pages["id_hash"] >= 0)))
     out.save_ragged("entity.id", ragged_strings(_page_strings(work, "id", rows)))
-    rows = entities.first_rows(np.flatnonzero(wiki & page_column(work, "has_type")))
+    rows = entities.first_rows(np.flatnonzero(wiki & pages["has_type"]))
     out.save_ragged("entity.label", ragged_strings(_page_strings(work, "type", rows)))
 
     # Where two TAC entries lead to one page, the one that bears its title stands for it.
@@ -162,29 +162,35 @@ def _write_title_index(work: Workspace, entities: Entities, identities: Array) -
         entities.titles.take(renamed).to_pylist(), work.conventions.case_sensitive
     )
 
-    def claims() -> Iterator[tuple[Array, Array]]:
+    def claims() -> Iterator[HashMap]:
         twins = entities.identities.twins
         for table in [*entities.identities.versions.values(), *([twins] if twins else [])]:
-            numbers = [entities.of_titles(block, 0) for block in blocks_of(table.index.keys)]
-            yield table.index.keys, np.concatenate(numbers, dtype=np.int32)
-        yield own_titles, np.arange(len(entities), dtype=np.int32)
-        yield pages["hash"][pages["tac"]], pages["entity"][pages["tac"]]
+            numbers = work.each(
+                lambda some: entities.of_titles(some, 0).astype(np.int32),
+                blocks_of(table.index.keys),
+            )
+            yield HashMap(table.index, np.concatenate(list(numbers)))
+        yield HashMap.of(own_titles, np.arange(len(entities), dtype=np.int32))
+        in_tac = pages["tac"] & (pages["entity"] >= 0)
+        yield HashMap.of(pages["hash"][in_tac], pages["entity"][in_tac])
 
     found = HashMap.of(np.zeros(0, np.int64), np.zeros(0, np.int32))
-    for titles, numbers in claims():
-        free = np.concatenate([found.index.find(block) < 0 for block in blocks_of(titles)])
-        free &= numbers >= 0
-        if free.any():
-            added = HashMap.of(titles[free], numbers[free])
-            found = _merged(found, added) if len(found.values) else added
+    for claim in claims():
+        free = np.concatenate(
+            [found.index.find(block) < 0 for block in blocks_of(claim.index.keys)]
+        )
+        if (free := free & (claim.values >= 0)).any():
+            found = _merged(found, claim.index.keys[free], claim.values[free])
     work.out.save_map("titles", found)
 
 
-def _merged(table: HashMap, added: HashMap) -> HashMap:
-    """They share no key."""
-    places = np.searchsorted(table.index.keys, added.index.keys)
-    keys = np.insert(table.index.keys, places, added.index.keys)
-    return HashMap(hash_index(keys), np.insert(table.values, places, added.values))
+def _merged(table: HashMap, keys: Array, values: Array) -> HashMap:
+    """The keys are new, and ascend."""
+    if len(table.values):
+        places = np.searchsorted(table.index.keys, keys)
+        keys = np.insert(table.index.keys, places, keys)
+        values = np.insert(table.values, places, values)
+    return HashMap(hash_index(keys), values)
 
 
 def _fine_types(work: Workspace, entities: Entities) -> Array:
@@ -235,8 +241,8 @@ def _distinct(hashes: Array) -> Array:
 def write_entities(work: Workspace, keep_red_links: bool) -> Entities:
     check_own_ids(work)
     pages = read_pages(work)
-    list_rows = separate_rows(work, pages)
-    supplements, supplemented = take_supplements(work, pages)
+    list_rows = separate_rows(pages)
+    supplements, supplemented = take_supplements(pages)
     pa.default_memory_pool().release_unused()
     identities = resolve_identities(pages)
     add_other_scripts(work, identities)
@@ -278,6 +284,7 @@ def write_entities(work: Workspace, keep_red_links: bool) -> Entities:
         first_held=_number_citing_pages(pages),
         row_counts=row_counts,
     )
+    del pages["redirect"]  # here and below, to free the memory
     rows = entities.first_rows(np.flatnonzero(~pages["tac"]))
     only_tac = entities.first_rows(tac_rows[steps == schema.TAC_ONLY])
     entities.titles = _titles(work, entities, by_entity, np.where(rows >= 0, rows, only_tac))
@@ -286,7 +293,7 @@ def write_entities(work: Workspace, keep_red_links: bool) -> Entities:
     work.out.save_ragged("entity.title", ragged_strings(entities.titles))
     work.out.save("entity.type", entities.fine_types)
     _write_identifiers(work, entities, tac_rows, steps)
-    _write_title_index(work, entities, by_entity)
-    for column in ("redirect", "page_id", "qid", "id_hash", "fine_type"):  # to free their memory
+    for column in ("page_id", "qid", "id_hash", "fine_type", "has_type", "removed"):
         del pages[column]
+    _write_title_index(work, entities, by_entity)
     return entities

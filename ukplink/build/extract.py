@@ -13,10 +13,9 @@ from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ukplink.build.sources.records import Chunk, NameCount, Page
-from ukplink.build.strings import hashes_of, spellings_of, words_of
+from ukplink.build.strings import spellings_of, title_hashes_of, words_of
 from ukplink.build.type_rules import type_rules
 from ukplink.errors import UkplinkError
 from ukplink.kb import schema
@@ -54,11 +53,16 @@ class _Links:
         self.names: list[str | None] = []
         self.targets: list[str | None] = []
         self.runs: list[tuple[int, int, int]] = []  # page, kind, length
-        self.spans: list[tuple[int, int, str]] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
         self.counts: list[float] = []
 
     def add(
-        self, page: int, kind: int, names: list[str] | None, targets: list[str] | None = None
+        self,
+        page: int,
+        kind: int,
+        names: Sequence[str] | None,
+        targets: Sequence[str] | None = None,
     ) -> None:
         length = len(names or targets or ())
         if length:
@@ -83,14 +87,13 @@ class _Links:
             self.add(row, schema.TITLE, [title])
             self.add(row, schema.ALIAS, page.aliases)
         if page.links:
-            text = page.text
-            self.spans += page.links
-            names = [text[start:end] for start, end, _ in page.links]
-            self.add(row, schema.TEXT_LINK, names, [link[2] for link in page.links])
+            text, (starts, ends, targets) = page.text, zip(*page.links, strict=True)
+            self.starts += starts
+            self.ends += ends
+            self.add(row, schema.TEXT_LINK, [text[a:b] for a, b, _ in page.links], targets)
         for kind, pairs in ((schema.OTHER_LINK, page.other_links), (schema.ALIAS, page.variants)):
             if pairs:
-                anchors, targets = zip(*pairs, strict=True)
-                self.add(row, kind, list(anchors), list(targets))
+                self.add(row, kind, *zip(*pairs, strict=True))
         self.add(row, schema.RELATED, None, page.related)
         self.add(row, schema.FACT, None, page.facts)
         self.add(row, schema.CATEGORY, page.categories, page.categories)
@@ -104,14 +107,6 @@ class _Links:
 def _distinct(strings: list[str | None]) -> tuple[pa.Array, Array]:
     encoded = pa.array(strings, pa.string()).dictionary_encode()
     return encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
-
-
-def _title_hashes(titles: pa.Array, case_sensitive: bool) -> Array:
-    """As `schema.title_hashes`, which is needed only for those that may lack their capital."""
-    hashes = hashes_of(titles)
-    rows = np.flatnonzero(pc.invert(pc.match_substring_regex(titles, "^[A-Z0-9]")))
-    hashes[rows] = schema.title_hashes(titles.take(rows).to_pylist(), case_sensitive)
-    return hashes
 
 
 def describe_names(names: pa.Array) -> tuple[Array, Array, pa.Table]:
@@ -131,13 +126,13 @@ def _link_tables(links: _Links, conventions: Conventions) -> dict[str, pa.Table]
     names, name_codes = _distinct(links.names)
     keys, shapes, spellings = describe_names(names)
     titles, target_codes = _distinct(links.targets)
-    hashes = _title_hashes(titles, conventions.case_sensitive)
+    hashes = title_hashes_of(titles, conventions.case_sensitive)
 
     counts = np.ones(len(kinds), np.float32)
     counts[kinds == schema.COUNTED] = links.counts
     starts, ends = np.full((2, len(kinds)), -1, np.int32)
-    starts[kinds == schema.TEXT_LINK] = [span[0] for span in links.spans]
-    ends[kinds == schema.TEXT_LINK] = [span[1] for span in links.spans]
+    starts[kinds == schema.TEXT_LINK] = links.starts
+    ends[kinds == schema.TEXT_LINK] = links.ends
     # A category or a variant is a name for an article, but never makes it an entity.
     pointing = (target_codes >= 0) & (kinds != schema.CATEGORY) & (kinds != schema.ALIAS)
     linked = np.bincount(target_codes[pointing], counts[pointing], len(titles)).astype(np.float32)

@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ukplink.build.workspace import Columns, Shard, Workspace, columns_of
+from ukplink.build.rows import page_columns
+from ukplink.build.workspace import Columns, Shard, Workspace, blocks_of, columns_of
 from ukplink.kb.schema import title_hashes
 from ukplink.kb.versions import Version, join_versions, were_merged
 from ukplink.text.chinese import HAN, in_each_script
 from ukplink.text.hashing import mix_all
-from ukplink.util.arrays import HashMap, take
+from ukplink.util.arrays import HashMap, hash_index, take
 from ukplink.util.compiled import Array
 
 NO_ENTITY = -2  # a disambiguation page, or a loop of redirects
@@ -33,6 +34,9 @@ _PAGE_COLUMNS = [
     "text_links",
     "cites",
     "length",
+    "row_hash",
+    "is_supplement",
+    "has_type",
 ]
 
 
@@ -46,27 +50,36 @@ def page_records(work: Workspace, rows: Array, columns: list[str]) -> dict[int, 
     return records
 
 
+def _apply_page_props(work: Workspace, pages: Columns) -> None:
+    def read(shard: Shard) -> tuple[Array, Array, Array]:
+        rows = columns_of(shard.table("pages", ["page_id", "qid", "disambiguation"]))
+        keys, has_item = mix_all(rows["page_id"] * 64 + shard.dictionary, 0), rows["qid"] >= 0
+        return keys[has_item], rows["qid"][has_item], keys[rows["disambiguation"]]
+
+    keys, qids, flagged = map(np.concatenate, zip(*work.each(read, work.page_props), strict=True))
+    items, lists = HashMap.of(keys, qids), hash_index(np.unique(flagged))
+    pages["qid"], pages["disambiguation"] = pages["qid"].copy(), pages["disambiguation"].copy()
+    for shard in work.shards:
+        rows = slice(shard.first_row, shard.stop_row)
+        keys = mix_all(pages["page_id"][rows] * 64 + shard.dictionary, 0)
+        qids = items.get(keys)
+        np.copyto(pages["qid"][rows], qids, where=qids >= 0)
+        pages["disambiguation"][rows] |= lists.find(keys) >= 0
+
+
 def read_pages(work: Workspace) -> Columns:
     """The numeric columns of all pages, with their version, and `page_props` applied."""
-    pages = columns_of(
-        pa.concat_tables(shard.table("pages", _PAGE_COLUMNS) for shard in work.shards)
-    )
+    pages = page_columns(work, _PAGE_COLUMNS)
     sizes = [shard.stop_row - shard.first_row for shard in work.shards]
     pages["version"] = np.repeat(np.array([s.dictionary for s in work.shards], np.int8), sizes)
     pages["tac"] = np.repeat([shard.kind == "tac" for shard in work.shards], sizes)
-    props = np.repeat([shard.kind == "page_props" for shard in work.shards], sizes)
-    if props.any():
-        keys = mix_all(pages["page_id"] * 64 + pages["version"], 0)
-        items = props & (pages["qid"] >= 0)
-        qids = HashMap.of(keys[items], pages["qid"][items]).get(keys)
-        pages["qid"] = np.where(qids >= 0, qids, pages["qid"])
-        flagged = np.isin(keys, keys[props & pages["disambiguation"]])
-        pages["disambiguation"] = pages["disambiguation"] | flagged
+    if work.page_props:
+        _apply_page_props(work, pages)
     return pages
 
 
-def _follow_redirects(pages: Columns, rows: Array) -> tuple[HashMap, Array]:
-    """Title to row, and the title at which each row's redirects end."""
+def _by_claim(pages: Columns, rows: Array) -> Array:
+    """The rows that may own their titles, the best claim first."""
     rows = rows[pages["redirect"][rows] != pages["hash"][rows]]  # "iPod" to "IPod" says nothing
     # A list of namesakes gives way to another file's article of that title.
     is_list, titles = pages["disambiguation"][rows], pages["hash"][rows]
@@ -75,18 +88,24 @@ def _follow_redirects(pages: Columns, rows: Array) -> tuple[HashMap, Array]:
     rows = np.delete(rows, lists[np.isin(titles[lists], titles[described])])
     # If rows share a title, links to it mean the wiki's article, or else its redirect, and only
     # then an entity with the user's id.
-    claims = np.where(pages["redirect"][rows] >= 0, 1, 2 * (pages["id_hash"][rows] >= 0))
-    rows = rows[np.argsort(claims.astype(np.int8), kind="stable")]
+    claims = np.where(pages["redirect"][rows] >= 0, 1, np.int8(2) * (pages["id_hash"][rows] >= 0))
+    return rows[np.argsort(claims, kind="stable")]
+
+
+def _follow_redirects(pages: Columns, rows: Array) -> tuple[HashMap, Array]:
+    """Title to row, and the title at which each title's redirects end."""
+    rows = _by_claim(pages, rows)
     row_of_title = HashMap.of(pages["hash"][rows], rows)
-    ends = row_of_title.index.keys.copy()
-    moving = np.arange(len(ends))
-    for _ in range(MAX_REDIRECT_HOPS):
-        onward = take(pages["redirect"], row_of_title.get(ends[moving]), -1)
-        moving = moving[onward >= 0]
-        ends[moving] = onward[onward >= 0]
-    ends[moving] = NO_ENTITY
-    ends[take(pages["disambiguation"], row_of_title.get(ends), False)] = NO_ENTITY
-    return row_of_title, ends
+    all_ends = row_of_title.index.keys.copy()
+    for ends in blocks_of(all_ends):
+        moving = np.arange(len(ends))
+        for _ in range(MAX_REDIRECT_HOPS):
+            onward = take(pages["redirect"], row_of_title.get(ends[moving]), -1)
+            moving = moving[onward >= 0]
+            ends[moving] = onward[onward >= 0]
+        ends[moving] = NO_ENTITY
+        ends[take(pages["disambiguation"], row_of_title.get(ends), False)] = NO_ENTITY
+    return row_of_title, all_ends
 
 
 @dataclass
@@ -133,16 +152,16 @@ def _append(known: Version, new: Version, position: Array, added: Array) -> Vers
     )
 
 
-def resolve_identities(pages: Columns) -> Identities:
-    size = len(pages["hash"])
-    result = Identities(np.full(size, -1, np.int64), {}, np.zeros(size, bool))
-    titled = (pages["hash"] >= 0) & ~pages["tac"] & ~pages["removed"]
-    nothing = np.zeros(0, np.int64)
-    known, known_identities = Version(*[nothing] * 6), nothing
-    for number in np.unique(pages["version"][titled]).tolist():
-        rows = np.flatnonzero(titled & (pages["version"] == number))
-        row_of_title, ends = _follow_redirects(pages, rows)
-        titles = row_of_title.index.keys
+class _KnownArticles:
+    """The articles of the versions so far, and their identities."""
+
+    def __init__(self, pages: Columns, result: Identities) -> None:
+        self.pages, self.result, self.identities = pages, result, np.zeros(0, np.int64)
+        self.version = Version(*[self.identities] * 6)
+
+    def join(self, number: int, row_of_title: HashMap, ends: Array) -> None:
+        """Turns the next version's `ends` from titles into identities."""
+        pages, result, titles = self.pages, self.result, row_of_title.index.keys
         is_article = ends == titles
         article_of_title = take(np.cumsum(is_article) - 1, row_of_title.index.find(ends), -1)
         redirects = ~is_article & (article_of_title >= 0)
@@ -159,21 +178,33 @@ def resolve_identities(pages: Columns) -> Identities:
         identities = version.titles.copy()
         position = np.full(len(identities), -1, np.int64)
         if result.versions:
-            position, steps = join_versions(version, known)
+            position, steps = join_versions(version, self.version)
             result.merged[article_rows] = were_merged(position, steps)
             taken = np.any(
                 [table.index.find(identities) >= 0 for table in result.versions.values()], 0
             )
             identities[taken] = mix_all(identities[taken], number)
-            identities[position >= 0] = known_identities[position[position >= 0]]
+            identities[position >= 0] = self.identities[position[position >= 0]]
         added = position < 0
-        position[added] = len(known_identities) + np.arange(added.sum())
-        known = _append(known, version, position, added)
-        known_identities = np.concatenate([known_identities, identities[added]])
+        position[added] = len(self.identities) + np.arange(added.sum())
+        self.version = _append(self.version, version, position, added)
+        self.identities = np.concatenate([self.identities, identities[added]])
 
         outside = (article_of_title < 0) & (ends >= 0)
         ends[outside] = result.of_titles(ends[outside])
         ends[article_of_title >= 0] = identities[article_of_title[article_of_title >= 0]]
+
+
+def resolve_identities(pages: Columns) -> Identities:
+    size = len(pages["hash"])
+    result = Identities(np.full(size, -1, np.int64), {}, np.zeros(size, bool))
+    titled = (pages["hash"] >= 0) & ~pages["tac"] & ~pages["removed"]
+    known, numbers = _KnownArticles(pages, result), np.unique(pages["version"][titled]).tolist()
+    for number in numbers:
+        rows = np.flatnonzero(titled & (pages["version"] == number)).astype(np.int32)
+        row_of_title, ends = _follow_redirects(pages, rows)
+        if len(numbers) > 1:
+            known.join(number, row_of_title, ends)
         result.versions[number] = HashMap(row_of_title.index, ends)
         rows = rows[(pages["redirect"][rows] < 0) & ~pages["disambiguation"][rows]]
         result.of_row[rows] = np.maximum(result.versions[number].get(pages["hash"][rows]), -1)

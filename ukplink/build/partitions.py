@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ukplink.util.compiled import Array
 
-BUFFER_BYTES = 32 << 20
+BUFFER_BYTES = 16 << 20
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
 _ONE_THREAD = pa.ipc.IpcReadOptions(use_threads=False)
 LOW_BITS = (1 << 32) - 1
@@ -32,46 +32,58 @@ def load_table(path: Path) -> pa.Table:
     return pa.concat_tables(pieces)
 
 
-def _take_file(path: Path) -> pa.Table:
-    table = load_table(path).combine_chunks()
-    path.unlink()
-    return table
-
-
 class Partitions:
-    """Rows with an integer "key". `bounds` are the keys at which a new partition begins."""
+    """Rows with an integer "key". They go to disk once they take more than `room` bytes.
 
-    def __init__(self, stem: Path, bounds: Array) -> None:
-        self._files = [Path(f"{stem}-{number}") for number in range(len(bounds) + 1)]
-        self._bounds, self._buffer, self._bytes = bounds, list[pa.Table](), 0
+    `shares` maps keys, in their order and about evenly, to numbers from 0 to below 1.
+    """
+
+    def __init__(self, stem: Path, count: int, shares: Callable[[Array], Array], room: int) -> None:
+        self._files = [Path(f"{stem}-{number}") for number in range(count)]
+        self._pieces: list[list[pa.Table]] = [[] for _ in self._files]
+        self._buffer: list[pa.Table] = []
+        self._shares, self._room, self._buffered, self._held = shares, room, 0, 0
 
     def add(self, rows: pa.Table) -> None:
         if len(rows):
             self._buffer.append(rows)
-            self._bytes += rows.nbytes
-        if self._bytes > BUFFER_BYTES:
+            self._buffered += rows.get_total_buffer_size()
+        if self._buffered > BUFFER_BYTES:
+            self._divide()
+        if self._held > self._room:
             self._spill()
 
-    def _buffered(self) -> pa.Table:
-        rows, self._buffer, self._bytes = pa.concat_tables(self._buffer), [], 0
-        return rows.combine_chunks()
+    def _divide(self) -> None:
+        rows = pa.concat_tables(self._buffer).combine_chunks()
+        self._buffer, self._buffered, self._held = [], 0, self._held + rows.nbytes
+        numbers = (self._shares(rows["key"].to_numpy()) * len(self._files)).astype(np.uint16)
+        order = np.argsort(numbers, kind="stable")
+        stops = np.cumsum(np.bincount(numbers))
+        for pieces, chosen in zip(self._pieces, np.split(order, stops[:-1]), strict=False):
+            if len(chosen):
+                pieces.append(rows.take(chosen))
 
     def _spill(self) -> None:
-        rows = self._buffered()
-        numbers = np.searchsorted(self._bounds, rows["key"].to_numpy(), "right").astype(np.uint16)
-        order = np.argsort(numbers, kind="stable")
-        pieces = np.split(order, np.cumsum(np.bincount(numbers))[:-1])
-        for path, piece in zip(self._files, pieces, strict=False):
-            if len(piece):
-                append_table(path, rows.take(piece))
+        for path, pieces in zip(self._files, self._pieces, strict=True):
+            if pieces:
+                append_table(path, pa.concat_tables(pieces).combine_chunks())
+                pieces.clear()
+        self._held = 0
 
     def readers(self) -> list[Callable[[], pa.Table]]:
-        """Each gives a partition's rows in the order in which they came, and frees their disk."""
-        if not any(map(Path.exists, self._files)):
-            return [self._buffered] if self._buffer else []
-        if self._buffer:
-            self._spill()
-        return [partial(_take_file, path) for path in self._files if path.exists()]
+        """Each gives a partition's rows in the order in which they came, and frees their room."""
+        if self._buffer and (self._held or any(map(Path.exists, self._files))):
+            self._divide()
+        self._pieces[0] += self._buffer  # so few rows need no dividing
+        parts = zip(self._files, self._pieces, strict=True)
+        return [partial(_take, path, pieces) for path, pieces in parts if pieces or path.exists()]
+
+
+def _take(path: Path, pieces: list[pa.Table]) -> pa.Table:
+    rows = pa.concat_tables([load_table(path), *pieces] if path.exists() else pieces)
+    pieces.clear()
+    path.unlink(missing_ok=True)
+    return rows.combine_chunks()
 
 
 def run_offsets(values: Array) -> Array:

@@ -5,15 +5,24 @@ from collections import defaultdict
 import numpy as np
 import pyarrow as pa
 
-from ukplink.build.workspace import Columns, Shard, Workspace
+from ukplink.build.workspace import Columns, Shard, Workspace, columns_of
 from ukplink.errors import InputError
 from ukplink.util.arrays import HashMap
 from ukplink.util.compiled import Array
 
 
-def page_column(work: Workspace, name: str) -> Array:
-    parts = [shard.table("pages", [name])[name].to_numpy() for shard in work.shards]
-    return np.concatenate(parts)
+def page_columns(work: Workspace, names: list[str]) -> Columns:
+    """A column that has one value throughout, as many do, is read-only and takes no room."""
+    columns: Columns = {}
+    read = work.each_shard(lambda shard: (shard, columns_of(shard.table("pages", names))))
+    for shard, own in read:
+        for name, values in own.items() if shard.stop_row > shard.first_row else ():
+            column = columns.setdefault(name, np.broadcast_to(values[0], work.page_count))
+            if not column.flags.writeable and (values != column[0]).any():
+                column = columns[name] = column.copy()
+            if column.flags.writeable:
+                column[shard.first_row : shard.stop_row] = values
+    return columns or own
 
 
 def repeated_id(id: str, first: str, second: str) -> InputError:
@@ -46,21 +55,22 @@ def check_own_ids(work: Workspace) -> None:
             raise repeated_id(rows["id"][0].as_py(), *places[:2])
 
 
-def separate_rows(work: Workspace, pages: Columns) -> Array:
+def separate_rows(pages: Columns) -> Array:
     """Gives a hidden id to each row that differs from the first of its name. Returns all rows."""
-    contents = page_column(work, "row_hash")
+    contents = pages.pop("row_hash")
     every = np.flatnonzero(contents >= 0)
     rows = every[(pages["id_hash"][every] < 0) & (pages["hash"][every] >= 0)]
     names = pages["hash"][rows] ^ pages["version"][rows]
     rows = rows[HashMap.of(names, contents[rows]).get(names) != contents[rows]]
-    pages["id_hash"] = pages["id_hash"].copy()
-    pages["id_hash"][rows] = contents[rows]
+    if len(rows):
+        pages["id_hash"] = pages["id_hash"].copy()
+        pages["id_hash"][rows] = contents[rows]
     return every
 
 
-def take_supplements(work: Workspace, pages: Columns) -> tuple[Array, Array]:
+def take_supplements(pages: Columns) -> tuple[Array, Array]:
     """Their rows and titles. They lose their titles, so that they make no entity."""
-    is_supplement = page_column(work, "is_supplement")
+    is_supplement = pages.pop("is_supplement")
     titles = pages["hash"][is_supplement]
     pages["hash"] = np.where(is_supplement, -1, pages["hash"])
     return np.flatnonzero(is_supplement), titles

@@ -60,7 +60,7 @@ def shard_files(tables: Mapping[str, pa.Table]) -> dict[str, bytes]:
 
 def read_table(folder: Path, name: str, columns: Sequence[str] | None = None) -> pa.Table:
     """The table as it was given to `shard_files`."""
-    with pq.ParquetFile(folder / f"{name}.parquet") as file:
+    with pq.ParquetFile(folder / f"{name}.parquet", pre_buffer=False) as file:
         table = file.read(None if name in _HASHED else columns, use_threads=False)
     if name in _HASHED:
         return _toggled(table, *_HASHED[name]).select(columns or table.column_names)

@@ -188,6 +188,7 @@ def describe_shards(planned: list[tuple[Source, Path]], labels: Sequence[str]) -
         pages, links = (
             pq.read_metadata(folder / f"{name}.parquet").num_rows for name in ("pages", "links")
         )
+        pages *= source.kind != "page_props"
         shards.append(Shard(folder, source.kind, labels.index(source.label), rows, rows + pages))
         rows += pages
         is_empty &= not (pages or links)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from ukplink.build.strings import arrow_strings, words_of
 from ukplink.build.workspace import Workspace, blocks_of
 from ukplink.kb.schema import FINE_TYPE_NAMES
 from ukplink.kb.type_model import TO_COARSE, TypeModel, likeliest_types, title_cues
-from ukplink.text.words import CASELESS, split_words
-from ukplink.util.arrays import Rows, decode_rows
+from ukplink.text.words import CASELESS
+from ukplink.util.arrays import Rows
 from ukplink.util.compiled import Array, kernel
 
 MIN_EXAMPLES, MAX_EXAMPLES = 2000, 60_000
@@ -66,10 +66,11 @@ def with_guesses(
 
     by_title = fit_titles(typed[~np.isin(typed, examples)])
     linked = _linked_types(inlinks, types, min(citing_pages, MAX_CITING_PAGES))
+    column = arrow_strings(titles)
     lower_shares, shapes = work.out.array("entity.lower_share"), np.eye(CASELESS + 1)
 
     def features(entities: Array) -> Array:
-        words = split_words(decode_rows(titles.rows(entities)))
+        words = words_of(column.take(entities))
         firsts, lasts = words.offsets[:-1], words.offsets[1:] - 1
         word_shapes = np.append(words.shapes, CASELESS)  # a title may have no words
         columns = [
@@ -78,19 +79,21 @@ def with_guesses(
             shapes[word_shapes[firsts]],
             shapes[word_shapes[lasts]],
             np.eye(4)[np.clip(lasts - firsts, 0, 3)],
-            2 * lower_shares[entities],
+            2 * lower_shares[entities, None],
         ]
-        return np.column_stack(columns).astype(np.float32)
+        return np.hstack(columns, dtype=np.float32)
 
     network = MLPClassifier((96,), batch_size=256, learning_rate_init=0.004, random_state=0)
-    guessed = types.copy()
-    with threadpool_limits(1):  # one thread makes it repeatable
-        matrix = features(examples)
-        for _ in range(_EPOCHS):
-            network.partial_fit(matrix, types[examples], classes=np.arange(_TYPES))
-        untyped = np.flatnonzero((types < 0) & is_linked)[:MAX_GUESSES]
-        for block in filter(len, blocks_of(untyped, _BLOCK)):
-            beliefs = network.predict_proba(features(block))
-            is_sure = (beliefs @ TO_COARSE).max(1) >= MIN_BELIEF
-            guessed[block[is_sure]] = likeliest_types(beliefs[is_sure])
+    matrix = features(examples)
+    for _ in range(_EPOCHS):
+        network.partial_fit(matrix, types[examples], classes=np.arange(_TYPES))
+
+    def guess(entities: Array) -> tuple[Array, Array]:
+        beliefs = network.predict_proba(features(entities))
+        is_sure = (beliefs @ TO_COARSE).max(1) >= MIN_BELIEF
+        return entities[is_sure], likeliest_types(beliefs[is_sure])
+
+    guessed, untyped = types.copy(), np.flatnonzero((types < 0) & is_linked)[:MAX_GUESSES]
+    for entities, guesses in work.each(guess, filter(len, blocks_of(untyped, _BLOCK))):
+        guessed[entities] = guesses
     return guessed

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import takewhile
 
 from ukplink.build.sources.records import Page
@@ -36,6 +36,8 @@ class TypeRules:
             if noun.endswith(singular)
         }
         self._nouns = self._singulars | {noun: noun for noun in words.type_of_word}
+        self._last_words = {noun.split("_")[-1] for noun in words.type_of_word}
+        self._qualifying_noun = lru_cache(1 << 16)(partial(self.head_noun, is_vouched=True))
         self._type_of_label = lru_cache(1 << 16)(self._type_of_phrase)
         self._type_of_category = lru_cache(1 << 16)(self._type_of_plural)
 
@@ -120,13 +122,13 @@ class TypeRules:
         name, qualifier = split_qualifier(title)
         # A qualifier may also be a place, as in "(United States)", or a field: "(rugby union)".
         if title.endswith(")") and not (self._clause_endings and qualifier.istitle()):
-            noun = self.head_noun(qualifier, is_vouched=True)
+            noun = self._qualifying_noun(qualifier)
             if noun and types[noun] != "concept":
                 return noun
-        if not self._clause_endings or " " not in name:
+        words = name.lower().split()
+        if not self._clause_endings or " " not in name or self._last_words.isdisjoint(words):
             return ""
         written = name.split()
-        words = name.lower().split()
         noun, place = self._head(words)
         if not noun or FINE_TYPES[types[noun]] == "PER" or words[place] != noun.split("_")[-1]:
             return ""

@@ -5,13 +5,14 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from ukplink.build.budget import IndexShare
+from ukplink.build.budget import MB, IndexShare
 from ukplink.build.extract import Conventions
 from ukplink.build.partitions import Partitions
 from ukplink.build.shard_files import read_table
@@ -24,7 +25,8 @@ Columns = dict[str, Array]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 BATCH_ROWS = 1 << 17
-_SHARDS_PER_PARTITION, _PARTITIONS = 12, (16, 512)
+_SHARDS_PER_PARTITION, _PARTITIONS = 12, (16, 1024)
+_FILED_AT_ONCE, _MOST_FILED = 12, 200 * MB
 
 
 def columns_of(table: pa.Table | pa.RecordBatch) -> Columns:
@@ -34,6 +36,15 @@ def columns_of(table: pa.Table | pa.RecordBatch) -> Columns:
 def blocks_of(values: Array, size: int | None = None) -> list[Array]:
     """Consecutive pieces of an array; at least one, which may be empty."""
     return np.split(values, range(size or BATCH_ROWS, len(values), size or BATCH_ROWS))
+
+
+def _hash_shares(keys: Array) -> Array:
+    return (keys >> 47) / 2**16
+
+
+def _entity_shares(entities: int, keys: Array) -> Array:
+    """The first entities are the best known, and have the most rows."""
+    return np.sqrt((keys >> 32) / entities)
 
 
 @dataclass(frozen=True)
@@ -64,7 +75,9 @@ class Workspace:
         scratch: Path,
     ) -> None:
         scratch.mkdir(parents=True)
-        self.shards = shards
+        # The rows of `page_props` only describe pages, and have no place among them.
+        self.shards = [shard for shard in shards if shard.kind != "page_props"]
+        self.page_props = [shard for shard in shards if shard.kind == "page_props"]
         self.dictionaries = dictionaries
         self.conventions = conventions
         self.options = conventions.options
@@ -87,6 +100,10 @@ class Workspace:
     @property
     def entity_count(self) -> int:
         return len(self.out.array("entity.flags"))
+
+    @property
+    def page_count(self) -> int:
+        return self.shards[-1].stop_row
 
     def discard(self, name: str) -> None:
         """Frees the disk of the scratch files called NAME-anything."""
@@ -113,11 +130,10 @@ class Workspace:
         Their "key" is a hash or, `by_entity`, has an entity's number above its low 32 bits.
         """
         if name not in self._filed:
-            count = np.clip(len(self.shards) // _SHARDS_PER_PARTITION, *_PARTITIONS)
-            shares = np.arange(1, count) / count
-            # The first entities are the best known, and have the most rows.
-            bounds = (shares**2 * self.entity_count) // 1 * 2**32 if by_entity else shares * 2**63
-            self._filed[name] = Partitions(self.scratch.path / name, bounds.astype(np.int64))
+            count = int(np.clip(len(self.shards) // _SHARDS_PER_PARTITION, *_PARTITIONS))
+            shares = partial(_entity_shares, self.entity_count) if by_entity else _hash_shares
+            room = min(self.spare_memory // _FILED_AT_ONCE, _MOST_FILED)
+            self._filed[name] = Partitions(self.scratch.path / name, count, shares, room)
         self._filed[name].add(rows)
 
     def each_partition(self, name: str, work: Callable[[pa.Table], Result]) -> Iterator[Result]:

@@ -14,6 +14,7 @@ START, NAME_END, END, HOLDS_LINK = range(4)
 
 _LINK, _TEMPLATE, _TABLE = range(3)
 MAX_TITLE_LENGTH = 255
+_IS_TEXT = ~np.isin(np.arange(128), [BARRIER, *b"\n[]{|}"])
 
 
 @kernel
@@ -67,14 +68,13 @@ def pair_brackets(codes: Array) -> tuple[Array, Array, Array]:
     depth = open_templates = 0
     last_link = last_single = -1  # the last `]]` of a link, and an unclosed `[`
     position = 0
-    while position < len(codes) - 2:
-        code = codes[position]
+    while True:
+        while _IS_TEXT[min(codes[np.uint64(position)], np.uint32(127))]:
+            position += 1
+        if position >= len(codes) - 2:
+            break
+        here, code, following = position, codes[position], codes[position + 1]
         position += 1
-        if code > CLOSE_CURLY or (
-            NEWLINE < code < OPEN_CURLY and not OPEN_SQUARE <= code <= CLOSE_SQUARE
-        ):
-            continue
-        here, following = position - 1, codes[position]
         opens = closes = -1
         if code == BARRIER:
             depth = open_templates = 0

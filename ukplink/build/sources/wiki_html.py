@@ -11,11 +11,12 @@ LITERAL = 0x10FF00
 SEAM = "\x00"
 # No bracket reaches across it.
 BARRIER = "\x01"
+_APART = f"{BARRIER}{{{BARRIER}"  # nothing that is expanded holds a lone brace
 
 _ESCAPED_PIPE = "{{!}}"  # built into MediaWiki, unlike other templates
 _MARKUP = "[]{}|'<>=*#:;_"
 _TO_LITERAL = {ord(character): LITERAL + ord(character) for character in _MARKUP}
-FROM_LITERAL = {literal: code for code, literal in _TO_LITERAL.items()}
+_LITERALS = re.compile(f"[{_MARKUP.translate(_TO_LITERAL)}]")
 
 _UNPARSED = re.compile(
     r"<(?:!--|(?i:(nowiki|pre|math|chem|ce|source|syntaxhighlight|score|timeline|hiero|graph"
@@ -39,13 +40,17 @@ def strip_html(wikitext: str, expand: Callable[[str], str] = str) -> tuple[str, 
     asides: list[str] = []
 
     def set_aside(_: str, content: str) -> str:
-        if "[[" in (content := expand(content)):
-            asides.append(content)
+        asides.append(content)
         return SEAM
 
     body = _replace_elements(wikitext, _UNPARSED, _unparsed_text).replace(_ESCAPED_PIPE, "|")
     body = _strip_tags(expand(_replace_elements(body, _ASIDE, set_aside)))
-    return body + BARRIER + _strip_tags(BARRIER.join(asides)), len(body)
+    linking = [aside for aside in expand(_APART.join(asides)).split(_APART) if "[[" in aside]
+    return body + BARRIER + _strip_tags(BARRIER.join(linking)), len(body)
+
+
+def without_literals(text: str) -> str:
+    return _LITERALS.sub(lambda literal: chr(ord(literal[0]) - LITERAL), text)
 
 
 def _unparsed_text(name: str, content: str) -> str:

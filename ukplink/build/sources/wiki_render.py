@@ -21,6 +21,9 @@ ARTICLE, PLAIN, HIDDEN = range(3)
 
 APOSTROPHE, EQUALS, STAR, HASH, COLON, SEMICOLON, HYPHEN, EXCLAMATION = b"'=*#:;-!"
 _NO_BREAK_SPACE, _SOFT_HYPHEN = 0xA0, 0xAD
+# By code: whether it is copied never (0), unless it follows a space (1), or always (2).
+_PLAINNESS = (np.sign(np.arange(256) - SPACE) + 1).astype(np.uint8)
+_PLAINNESS[[APOSTROPHE, EQUALS, _NO_BREAK_SPACE, _SOFT_HYPHEN]] = 0
 
 
 @kernel
@@ -83,10 +86,6 @@ def _write_text(
             continue
         code = int(codes[position])
         position += 1
-        if EQUALS < code < _NO_BREAK_SPACE and not (gap or at_line_start):  # most are letters
-            out[length] = code
-            length += 1
-            continue
         if code <= SPACE or code == _NO_BREAK_SPACE:
             if code == NEWLINE and is_body:
                 if at_line_start or in_heading or in_list or codes[position] == NEWLINE:
@@ -130,6 +129,16 @@ def _write_text(
         gap = 0
         out[length] = code
         length += 1
+        while position < end:  # most of a text stands as it is, and its spaces cost no branch
+            last, code = code, int(codes[np.uint64(position)])
+            if _PLAINNESS[min(code, 255)] <= (last == SPACE) or code >= LITERAL:
+                break
+            if skips[np.uint64(position)] > 0:
+                break
+            out[np.uint64(length)] = code
+            position, length = position + 1, length + 1
+        if out[length - 1] == SPACE:
+            gap, length = SPACE, length - 1
     return length
 
 

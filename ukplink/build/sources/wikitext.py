@@ -16,7 +16,7 @@ from ukplink.build.sources.wiki_brackets import (
     pair_brackets,
     tidy_targets,
 )
-from ukplink.build.sources.wiki_html import BARRIER, FROM_LITERAL, SEAM, strip_html
+from ukplink.build.sources.wiki_html import BARRIER, SEAM, strip_html, without_literals
 from ukplink.build.sources.wiki_render import ARTICLE, HIDDEN, PLAIN, render
 from ukplink.build.sources.wiki_templates import templates_of
 from ukplink.build.sources.wiki_variants import variant_names, without_conversions
@@ -69,7 +69,7 @@ def _short_description(arguments: str) -> str | None:
     found = _FIRST_ARGUMENT.search(_PIPED_LINK_TARGET.sub("", arguments))
     if not found or "{{" in found[1]:  # we do not expand templates
         return None
-    description = one_line(_MARKUP.sub("", found[1]).translate(FROM_LITERAL))
+    description = one_line(without_literals(_MARKUP.sub("", found[1])))
     return None if description and description.lower() == "none" else description
 
 
@@ -199,7 +199,7 @@ class WikitextParser:
     def _classify(self, target: str) -> tuple[int, str]:
         """A link's kind, and the title of its article or category, if it has one."""
         if _UNUSUAL_TARGET.search(target):
-            target = unquote(target).translate(FROM_LITERAL).strip(" _")
+            target = without_literals(unquote(target)).strip(" _")
             is_escaped = target.startswith(":")
             target = target.removeprefix(":")
             prefix, colon, rest = target.partition(":")

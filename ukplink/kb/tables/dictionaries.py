@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 from ukplink.build.extension import ANCHORS, OWN_NAMES, Extension
 from ukplink.build.extract import MAX_NAME, describe_names
 from ukplink.build.partitions import run_offsets, sorted_runs
+from ukplink.build.strings import hashes_of, words_of
 from ukplink.build.workspace import Workspace, blocks_of, columns_of, pair_keys, rank_in_run
 from ukplink.build.writers import ArrayWriter, index_keys, row_sizes
 from ukplink.kb import schema
 from ukplink.kb.overlay import merge_entries
 from ukplink.kb.tables.packing import Cut, Numbers, Strings, require
 from ukplink.kb.tables.table import Indexing, Packed, Table
-from ukplink.text.hashing import hash_texts
 from ukplink.text.names import split_qualifier
-from ukplink.text.words import LOWER, name_keys, split_words
+from ukplink.text.words import LOWER, name_keys
 from ukplink.util.arrays import Ragged, hash_index, offsets_of
 from ukplink.util.compiled import Array
 from ukplink.util.lists import owners_of, row_sums_by
@@ -104,20 +104,34 @@ def _entries_of_cut(cut: Cut) -> Iterator[tuple[Array, Array, Array, Array]]:
         yield keys[owners[kept]], numbers[kept], counts[kept], flags[kept]
 
 
-def _file_packed(work: Indexing, packed: Packed, rows: Array, spellings: list[str]) -> None:
-    keys, tenths = hash_texts(spellings), packed["tenths"][rows].astype(np.int64)
-    work.file("names", pa.table({"key": keys, "spelling": pa.array(spellings, pa.string())}))
+def _file_packed(work: Indexing, packed: Packed, rows: Array, spellings: pa.Array) -> None:
+    keys, tenths = hashes_of(spellings), packed["tenths"][rows]
+    work.file("names", pa.table({"key": keys, "spelling": spellings}))
     for column, is_held in enumerate([False] * len(work.dictionaries) + [True]):
+        kept = np.flatnonzero((tenths[:, column] > 0) | (column == 0))
         entries = {
-            "key": keys,
-            "entity": packed["entity"][rows],
-            "dictionary": np.full(len(rows), 0 if is_held else column, np.uint8),
-            "tenths": tenths[:, column],
-            "held": np.full(len(rows), is_held),
-            "flags": packed["flags"][rows],
+            "key": keys[kept],
+            "entity": packed["entity"][rows[kept]],
+            "dictionary": np.full(len(kept), 0 if is_held else column, np.uint8),
+            "tenths": tenths[kept, column].astype(np.int64),
+            "held": np.full(len(kept), is_held),
+            "flags": packed["flags"][rows[kept]],
         }
-        kept = (tenths[:, column] > 0) | (column == 0)
-        work.file("entries", pa.table(entries).filter(kept))
+        work.file("entries", pa.table(entries))
+
+
+def _packed_titles(packed: Packed, first: int, titles: pa.Array) -> tuple[Array, pa.Array]:
+    """The entries whose names come from these titles, and their spellings."""
+    entities = packed["entity"]
+    inside = np.arange(*entities.searchsorted(np.array([first, first + len(titles)], np.int32)))
+    whole, bare = (inside[packed["form"][inside] == form] for form in (_TITLE, _BARE_TITLE))
+    for rows in (whole, bare):
+        require(np.diff(entities[rows]).all(), "an entity has its title twice")
+    names = [split_qualifier(title)[0] for title in titles.take(entities[bare] - first).to_pylist()]
+    words = words_of(
+        pa.concat_arrays([titles.take(entities[whole] - first), pa.array(names, titles.type)])
+    )
+    return np.concatenate([whole, bare]), pa.array(words.text_spellings(), pa.string())
 
 
 class Dictionaries(Table):
@@ -209,17 +223,9 @@ class Dictionaries(Table):
         }
 
     def unpack(self, work: Indexing, packed: Packed) -> dict[str, int]:
-        forms, entities, spellings = packed["form"], packed["entity"], packed["spelling"]
-        spelled = np.flatnonzero(forms == _SPELLED)
+        spelled, spellings = np.flatnonzero(packed["form"] == _SPELLED), packed["spelling"]
         require(len(spelled) == len(spellings), "the names and their spellings differ in number")
-        for places in blocks_of(np.arange(len(spelled))):
-            _file_packed(work, packed, spelled[places], [spellings[p] for p in places.tolist()])
-        for first, titles in work.each_title_block(lambda first, some: (first, some.to_pylist())):
-            inside = np.arange(*np.searchsorted(entities, [first, first + len(titles)]))
-            for form in (_TITLE, _BARE_TITLE):
-                rows = inside[forms[inside] == form]
-                require(np.diff(entities[rows]).all(), "an entity has its title twice")
-                names = [titles[place] for place in (entities[rows] - first).tolist()]
-                names = names if form == _TITLE else [split_qualifier(name)[0] for name in names]
-                _file_packed(work, packed, rows, split_words(names).text_spellings())
+        _file_packed(work, packed, spelled, pa.array(spellings, pa.string()))
+        for rows, spellings in work.each_title_block(partial(_packed_titles, packed)):
+            _file_packed(work, packed, rows, spellings)
         return _write_entries(work)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ukplink.build.entities import write_entities
 from ukplink.build.extension import Extension
-from ukplink.build.strings import ragged_strings
+from ukplink.build.strings import arrow_strings, hashes_of, ragged_strings, title_hashes_of
 from ukplink.build.type_rules import type_rules
 from ukplink.kb import schema
 from ukplink.kb.tables.packing import Cut, Numbers, Strings, require
@@ -118,15 +118,15 @@ class EntityTable(Table):
         return packed | {f"{n}.{k}": v for n, part in further.items() for k, v in part.items()}
 
     def unpack(self, work: Indexing, packed: Packed) -> dict[str, int]:
-        titles, out = packed["title"], work.out
-        require(titles, "it has no entities")
+        require(packed["title"], "it has no entities")
+        strings, out = {name: ragged_strings(packed[name]) for name in _STRINGS}, work.out
         for name in _STRINGS:
-            out.save_ragged(f"entity.{name}", ragged_strings(packed[name]))
+            out.save_ragged(f"entity.{name}", strings[name])
         for name in _NUMBERS:
             out.save(f"entity.{name}", packed[name] - (name in ("page_id", "qid")))
-        hashes = schema.title_hashes(titles, work.conventions.case_sensitive)
-        out.save_map("titles", _index(packed, "titles", hashes, np.arange(len(titles))))
-        in_tac = np.flatnonzero(list(map(bool, packed["tac_id"])))
-        hashes = hash_texts(packed["tac_id"])[in_tac]
+        hashes = title_hashes_of(arrow_strings(strings["title"]), work.conventions.case_sensitive)
+        out.save_map("titles", _index(packed, "titles", hashes, np.arange(len(hashes))))
+        in_tac = np.flatnonzero(np.diff(strings["tac_id"].offsets))
+        hashes = hashes_of(arrow_strings(strings["tac_id"]).take(in_tac))
         out.save_map("tac_ids", _index(packed, "tac_ids", hashes, in_tac))
         return _counts(work)

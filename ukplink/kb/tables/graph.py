@@ -24,6 +24,7 @@ from ukplink.util.lists import best_rows, owners_of
 # An entity that an overlay adds counts as this share of its best-known namesake, or else as this.
 POPULARITY_SHARE, POPULARITY = 0.3, 5.0
 _ROOM_PER_LINK = 4
+_SOURCES = 20_000  # whose reciprocal links are one task
 _SHARE_STEPS = 10  # in which a pack stores `lower_share`
 
 
@@ -60,29 +61,35 @@ def _write_outlinks(work: Indexing) -> None:
 
 
 @kernel
-def _reciprocal(offsets: Array, values: Array, first: int, stop: int) -> tuple[Array, Array]:
-    sizes = np.zeros(stop - first, np.int64)
-    neighbours = np.empty(offsets[stop] - offsets[first], np.int32)
+def _reciprocal(offsets: Array, values: Array, first: int, sizes: Array, neighbours: Array) -> int:
+    """Fills the last two for the sources from `first` on, and returns how many neighbours."""
     count = 0
-    for source in range(first, stop):
-        for value in values[offsets[source] : offsets[source + 1]]:
-            target = value >> 1
-            back = values[offsets[target] : offsets[target + 1]]
-            position = np.searchsorted(back, 2 * source)
-            if position < len(back) and back[position] >> 1 == source:
+    for source in range(first, first + len(sizes)):
+        for place in range(offsets[source], offsets[source + 1]):
+            target = values[place] >> 1
+            low, high = offsets[target], offsets[target + 1]
+            while high - low > 1:
+                middle = (low + high) >> 1
+                low, high = (low, middle) if values[middle] >> 1 > source else (middle, high)
+            if low < high and values[low] >> 1 == source:
                 neighbours[count] = target
                 count += 1
                 sizes[source - first] += 1
-    return sizes, neighbours[:count]
+    return count
 
 
 def _write_reciprocal(work: Workspace, count: int) -> int:
-    sizes = []
+    sizes, outlinks = [], work.out.ragged("outlinks")
+    offsets = outlinks.offsets.astype(np.int64)
+
+    def find(first: int) -> tuple[Array, Array]:
+        stop = min(first + _SOURCES, count)
+        sizes = np.zeros(stop - first, np.int32)
+        neighbours = np.empty(offsets[stop] - offsets[first], np.int32)
+        return sizes, neighbours[: _reciprocal(offsets, outlinks.values, first, sizes, neighbours)]
+
     with ArrayWriter(work.out.file("reciprocal"), np.int32) as writer:
-        outlinks = work.out.ragged("outlinks")
-        offsets = outlinks.offsets.astype(np.int64)
-        for first in range(0, count, 100_000):
-            block = _reciprocal(offsets, outlinks.values, first, min(first + 100_000, count))
+        for block in work.each(find, range(0, count, _SOURCES)):
             sizes.append(block[0])
             writer.append(block[1])
     work.out.save_offsets("reciprocal", offsets_from_sizes(np.concatenate(sizes)))
@@ -204,6 +211,7 @@ class Graph(Table):
     def build(self, work: Indexing) -> dict[str, int]:
         entities = work.entities
         totals = file_links(work, entities)
+        del entities.identities, entities.of_identity, entities.pages["hash"]  # the most memory
         pages = int(entities.pages["citing"].max(initial=-1)) + 1
         counts = _write_edges(work, pages, entities.first_held, np.zeros(1, np.int32))
         _write_popularity(work)

@@ -41,7 +41,8 @@ class Aliases(EntityStrings):
 def name_blocks(folder: ArrayFolder, entities: Array, rows: Array) -> Iterator[Names]:
     titles, aliases = folder.ragged("entity.title"), folder.ragged("entity.aliases")
     for own, block in zip(blocks_of(entities, _BLOCK), blocks_of(rows, _BLOCK), strict=True):
-        yield names_of(own, decode_rows(titles.rows(block)), decode_rows(aliases.rows(block)))
+        names, more = decode_rows(titles.rows(block)), decode_rows(aliases.rows(block))
+        yield names_of(own, names, more) if any(more) else Names(own, names)
 
 
 def _save(folder: ArrayFolder, index: NameIndex, but: str) -> None:

@@ -1,11 +1,11 @@
 """Ready-made tables with one number or one string for each entity, taken from its page."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ukplink.build.extension import Extension
 from ukplink.build.partitions import run_offsets, sorted_runs
@@ -76,25 +76,29 @@ class EntityStrings(Table):
 
     def _file_strings(self, work: Indexing) -> None:
         names, by_page_id = self._column_names(), None
-        if any(shard.kind == "page_props" for shard in work.shards):
+        # The stored page ids are the primary version's.
+        props = [shard for shard in work.page_props if shard.dictionary == 0]
+        if props:
             page_ids = work.out.array("entity.page_id")
             known = np.flatnonzero(page_ids >= 0).astype(np.int32)
             by_page_id = HashMap.of(mix_all(page_ids[known], 0), known)
 
-        def read(shard: Shard) -> pa.Table:
-            pages = shard.table("pages", [*names, "page_id"])
+        def read(shard: Shard) -> list[pa.Table]:
+            pages, found = shard.table("pages", names), []
             entities = work.entities.pages["entity"][shard.first_row : shard.stop_row]
-            # These rows have no title, and the stored page ids are the primary version's.
-            if by_page_id and shard.kind == "page_props" and shard.dictionary == 0:
-                entities = by_page_id.get(mix_all(pages["page_id"].to_numpy(), 0))
-            return pa.concat_tables(
-                pa.table({"key": pair_keys(entities, place), "value": pages[name]}).filter(
-                    pc.and_(pc.not_equal(pages[name], ""), entities >= 0)
-                )
-                for place, name in enumerate(names)
-            )
+            if by_page_id and shard.kind == "page_props":
+                page_ids = shard.table("pages", ["page_id"])[0].to_numpy()
+                entities = by_page_id.get(mix_all(page_ids, 0))
+            for place, name in enumerate(names):
+                has_string = np.diff(ragged_strings(pages[name]).offsets) > 0
+                if len(rows := np.flatnonzero(has_string & (entities >= 0))):
+                    keys = pair_keys(entities[rows], place)
+                    found.append(pa.table({"key": keys, "value": pages[name].take(rows)}))
+            return found
 
-        for strings in work.each_shard(read):
+        # The sources' order decides. A shard of `page_props` stands between rows.
+        in_order = sorted([*work.shards, *props], key=lambda s: (s.first_row, s.stop_row))
+        for strings in chain.from_iterable(work.each(read, in_order)):
             work.file(f"{self.name}.strings", strings, by_entity=True)
 
     def build(self, work: Indexing) -> dict[str, int]:

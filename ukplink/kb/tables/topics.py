@@ -140,13 +140,30 @@ def _write_entity_vectors(
 
     The first entities have the vectors that are `given`.
     """
+
+    def summed(entities: Array) -> Array:
+        sums = own(entities) * np.float32(OWN_PAGE_WEIGHT)
+        # Mapped anew for each block, so that the whole file is never resident.
+        _add_citing(sums, work.out.ragged("inlinks").rows(entities), first_held, citing)
+        return quantise(sums)
+
     with ArrayWriter(work.out.file("entity.vector"), np.int8, VECTOR_SIZE) as writer:
         writer.append(given)
-        for entities in blocks_of(np.arange(len(given), work.entity_count), _BLOCK):
-            sums = own(entities) * np.float32(OWN_PAGE_WEIGHT)
-            # Mapped anew for each block, so that the whole file is never resident.
-            _add_citing(sums, work.out.ragged("inlinks").rows(entities), first_held, citing)
-            writer.append(quantise(sums))
+        for vectors in work.each(
+            summed, blocks_of(np.arange(len(given), work.entity_count), _BLOCK)
+        ):
+            writer.append(vectors)
+
+
+def _vector_places(citing: Array, is_article: Array) -> Array:
+    """By row of the pages: where its vector is kept, or -1. Citing pages' come first, in order."""
+    rows, count = np.flatnonzero(citing >= 0), citing.max(initial=-1) + 1
+    last_rows, places = np.zeros(count, np.int64), np.full(len(citing), -1, np.int32)
+    np.maximum.at(last_rows, citing[rows], rows)  # two files may hold one page
+    places[last_rows] = np.arange(count)
+    others = np.flatnonzero(is_article & (places < 0))
+    places[others] = count + np.arange(len(others))
+    return places
 
 
 def _article_terms(work: Indexing, vocabulary: Vocabulary, width: int) -> sparse.csr_matrix:
@@ -181,25 +198,21 @@ class Topics(Table):
         entities, idf = work.entities, Vocabulary.open(work.out).vector_idf()
         word_vectors = _word_vectors(work, idf)
         pages, is_article = entities.pages, entities.is_article
-        citing = np.zeros((pages["citing"].max(initial=0) + 1, VECTOR_SIZE), np.int8)
-        # A row for each entity with text. Row 0 stays empty, for the other entities.
-        own = np.zeros((is_article.sum() + 1, VECTOR_SIZE), np.int8)
+        places = _vector_places(pages["citing"], is_article)
+        vectors = np.zeros((places.max(initial=0) + 2, VECTOR_SIZE), np.int8)  # the last stays 0
 
-        def project(shard: Shard) -> tuple[slice, Array]:
-            vectors = quantise(_weighted(_page_terms(work, shard), idf) @ word_vectors)
-            return slice(shard.first_row, shard.stop_row), vectors
+        def project(shard: Shard) -> tuple[Array, Array]:
+            own = places[shard.first_row : shard.stop_row]
+            terms = _weighted(_page_terms(work, shard), idf)
+            return own[own >= 0], quantise(terms @ word_vectors)[own >= 0]
 
-        filled = 1
-        for rows, vectors in work.each_shard(project):
-            numbers, kept = pages["citing"][rows], vectors[is_article[rows]]
-            citing[numbers[numbers >= 0]] = vectors[numbers >= 0]
-            own[filled : filled + len(kept)] = kept
-            filled += len(kept)
+        for rows, projected in work.each_shard(project):
+            vectors[rows] = projected
         work.discard("terms")
         work.out.save("word_vectors", word_vectors.astype(np.float16))
-        slots = work.out.array("entity.article") + 1
+        slots = np.append(places[is_article], -1)[work.out.array("entity.article")]
         _write_entity_vectors(
-            work, lambda some: own[slots[some]], citing, entities.first_held, own[:0]
+            work, lambda some: vectors[slots[some]], vectors, entities.first_held, vectors[:0]
         )
 
     def extend(self, overlay: Extension) -> None:
@@ -250,5 +263,7 @@ class Topics(Table):
         targets = owners_of(inlinks.offsets)[usable]
         links = _matrix(inlinks.values[usable], targets, (len(owners), count))
         blocks = blocks_of(np.arange(len(owners)), _BLOCK)
-        citing = np.concatenate([project(owners[pages], links[pages]) for pages in blocks])
+        citing = np.concatenate(
+            [*work.each(lambda rows: project(owners[rows], links[rows]), blocks)]
+        )
         _write_entity_vectors(work, own_pages, citing, len(owners), packed["entities"])

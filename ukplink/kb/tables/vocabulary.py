@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ukplink.build.partitions import sorted_runs
-from ukplink.build.rows import page_column
+from ukplink.build.rows import page_columns
 from ukplink.build.strings import spellings_of, words_of
 from ukplink.build.workspace import Shard, Workspace, columns_of
 from ukplink.kb.schema import TERM_BITS
@@ -111,7 +111,8 @@ def _counted_words(work: Workspace) -> tuple[Array, Array, int]:
     table = _most_frequent(kept)
     words = columns_of(table.drop_columns("spelling").rename_columns({"key": "hash"}))
     spellings = table["spelling"][:STEMMED_WORDS].to_pylist()
-    text_pages = int(np.count_nonzero(page_column(work, "length")))
+    columns = page_columns(work, ["length", "cites"])
+    text_pages = int(np.count_nonzero(columns["length"]))
     spelled = np.flatnonzero([bool(spelling) for spelling in spellings])
     stems = words["hash"].copy()
     stems[spelled] = stem_keys([spellings[i] for i in spelled], work.conventions.language)
@@ -122,7 +123,7 @@ def _counted_words(work: Workspace) -> tuple[Array, Array, int]:
     pages = np.minimum(np.bincount(stem_of_word, words["pages"], len(firsts)), text_pages)
     idf = np.log((text_pages + 1) / (pages + 0.5)) / np.log(2 * text_pages + 2)
     is_stop = (counts > STOP_SHARE * total) & (counts > STOP_COUNT)
-    if 100 * page_column(work, "cites").sum() < work.shards[-1].stop_row:
+    if 100 * columns["cites"].sum() < work.page_count:
         # In a directory or a catalogue, a frequent word is a department or a kind of product.
         is_stop &= pages > text_pages / 2
     topical = np.flatnonzero(~is_stop & (pages > 1))
