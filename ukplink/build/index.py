@@ -10,8 +10,9 @@ from ukplink.build.budget import MB
 from ukplink.kb.tables.table import Counts, Indexing, Table
 from ukplink.util.progress import Report
 
-# No table keeps all cores busy throughout, so two are written at once if memory allows.
-_MEMORY_FOR_TWO = 1000 * MB
+# No table keeps all cores busy throughout, so two are written at once. For large sources that
+# gains little, and their scratch files would lie on disk together.
+_MEMORY_FOR_TWO, _SHARDS_FOR_TWO = 1000 * MB, 500
 _REPORT_SECONDS = 0.2
 
 
@@ -23,7 +24,8 @@ def write_tables(
 ) -> dict[str, Any]:
     """Calls `write` for each table once those that it needs are done. Returns manifest entries."""
     waiting = [table for table in tables if table.is_wanted(work.options)]
-    tables, lanes = list(waiting), min(work.jobs, 1 + (work.spare_memory >= _MEMORY_FOR_TWO))
+    has_room = work.spare_memory >= _MEMORY_FOR_TWO and len(work.shards) <= _SHARDS_FOR_TWO
+    tables, lanes = list(waiting), min(work.jobs, 1 + has_room)
     running: dict[Future[Counts], Table] = {}
     results: dict[str, Counts] = {}
     shares = dict.fromkeys(tables, 0.0)  # of each table's work, what is done

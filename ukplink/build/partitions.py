@@ -10,6 +10,7 @@ import pyarrow as pa
 from ukplink.util.compiled import Array
 
 BUFFER_BYTES = 16 << 20
+_SPILLED_BYTES = 48 << 20  # at a time, once it is plain that not all rows fit in memory
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
 _ONE_THREAD = pa.ipc.IpcReadOptions(use_threads=False)
 LOW_BITS = (1 << 32) - 1
@@ -68,7 +69,7 @@ class Partitions:
             if pieces:
                 append_table(path, pa.concat_tables(pieces).combine_chunks())
                 pieces.clear()
-        self._held = 0
+        self._held, self._room = 0, min(self._room, _SPILLED_BYTES)
 
     def readers(self) -> list[Callable[[], pa.Table]]:
         """Each gives a partition's rows in the order in which they came, and frees their room."""

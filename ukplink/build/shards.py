@@ -17,7 +17,7 @@ from joblib import delayed
 from ukplink.build.budget import Resources
 from ukplink.build.extract import Conventions, extract
 from ukplink.build.plan import Plan, Source
-from ukplink.build.shard_files import shard_files
+from ukplink.build.shard_files import QUICK, TIGHT, shard_files
 from ukplink.build.sources import crosswikis, mediawiki
 from ukplink.build.sources.page_props import Disambiguations
 from ukplink.build.sources.records import Chunk
@@ -53,18 +53,20 @@ def _store(folder: Path, files: dict[str, bytes]) -> None:
     draft.rename(folder)
 
 
-def _extract(chunk: Chunk, conventions: Conventions) -> dict[str, bytes]:
+def _extract(chunk: Chunk, conventions: Conventions, level: int) -> dict[str, bytes]:
     """The files of a shard, by name."""
-    files = shard_files(extract(chunk, conventions))
+    files = shard_files(extract(chunk, conventions), level)
     if isinstance(chunk, crosswikis.DictionaryChunk):
         files[_TALLY] = json.dumps(chunk.tally()).encode()
     return files
 
 
-def _extract_remotely(code: str, chunk: Chunk, conventions: Conventions) -> dict[str, bytes]:
+def _extract_remotely(
+    code: str, chunk: Chunk, conventions: Conventions, level: int
+) -> dict[str, bytes]:
     if code != code_digest():
         raise Interrupted("a Dask worker has another version of ukplink; install this one there")
-    return _extract(chunk, conventions)
+    return _extract(chunk, conventions, level)
 
 
 def _disambiguations(folders: list[Path]) -> Disambiguations | None:
@@ -136,7 +138,8 @@ def extract_shards(
                 read += chunk.size
                 if not folder.exists():
                     running.append((folder, min(read, total)))
-                    yield delayed(task)(chunk, plan.conventions)
+                    # A download is slower than the reading, which so has time to spare.
+                    yield delayed(task)(chunk, plan.conventions, TIGHT if source.listed else QUICK)
                     if (started := started + 1) == TASKS_PER_WORKER * processes - 1:
                         meanwhile()
 

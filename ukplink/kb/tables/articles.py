@@ -47,7 +47,9 @@ class _TextPass:
     degrees: Array  # by entity
     example_share: float
 
-    def _sample_links(self, links: Columns, words: Words, terms: Array) -> tuple[pa.Table, Array]:
+    def _sample_links(
+        self, links: Columns, words: Words, terms: Array, vectors: Array
+    ) -> tuple[pa.Table, Array]:
         """The terms around a sample of the links, and examples for the types."""
         entities = self.work.entities
         lots = mix_all(links["row"] * MAX_TEXT + links["start"], 4)
@@ -57,7 +59,9 @@ class _TextPass:
         sampled &= lots % np.maximum(self.degrees[links["entity"]], 1) < SAMPLED_LINKS
         texts, targets, lots = links["page"][sampled], links["entity"][sampled], lots[sampled]
         first, stop = words.covering(texts, links["start"][sampled], links["end"][sampled])
-        windows = window_rows(targets, lots, link_windows(words, terms, texts, first, stop))
+        windows = window_rows(
+            targets, lots, link_windows(words, terms, vectors, texts, first, stop)
+        )
 
         types, lots = entities.fine_types[targets], mix_all(lots, 5)
         typed = (types >= 0) & (lots / 2**63 < self.example_share)
@@ -75,7 +79,7 @@ class _TextPass:
         links = {name: values[usable] for name, values in links.items()}
         own_terms = term_matrix(words, vectors, self.title_terms.shape[1])
         size = file_page_terms(self.work, shard, own_terms, links, self.title_terms)
-        windows, examples = self._sample_links(links, words, terms)
+        windows, examples = self._sample_links(links, words, terms, vectors)
 
         rows = slice(shard.first_row, shard.stop_row)
         chosen = self.is_article[rows]

@@ -138,6 +138,7 @@ class Dictionaries(Table):
     name = "dictionaries"
     optional = False
     needs = ("graph",)  # whose pass over the links files the entries
+    frees_disk = True
     effort = 5
     packed = {
         "entity": Numbers("entries", np.int32, below="entities", ascending=True),

@@ -31,7 +31,7 @@ def all_tables() -> tuple[Table, ...]:
     # Long work starts as early as it can, so that the rest runs beside it.
     waiting = sorted(
         [*_built_in(), *plugin_classes(schema.TABLE_PLUGINS, Table)],
-        key=lambda table: (-table.effort, table.name),
+        key=lambda table: (not table.frees_disk, -table.effort, table.name),
     )
     ordered: dict[str, Table] = {}
     while waiting:

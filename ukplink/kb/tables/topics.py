@@ -77,11 +77,17 @@ def file_page_terms(
     pointing = np.isin(links["kind"], (schema.TEXT_LINK, schema.OTHER_LINK, schema.RELATED))
     shape = (own_terms.shape[0], title_terms.shape[0])
     linked = _matrix(links["page"][pointing], links["entity"][pointing], shape)
-    content = BytesIO()
-    sparse.save_npz(content, own_terms + linked @ title_terms, compressed=False)
+    matrix, content = own_terms + linked @ title_terms, BytesIO()
+    size = matrix.data.nbytes + matrix.indices.nbytes
+    matrix.data, matrix.indices = _narrowed(matrix.data), _narrowed(matrix.indices)
+    sparse.save_npz(content, matrix, compressed=False)
     with pa.output_stream(_terms_file(work, shard), "zstd") as stream:  # far quicker than zip
         stream.write(content.getbuffer())
-    return len(content.getbuffer())
+    return size + len(content.getbuffer()) - matrix.data.nbytes - matrix.indices.nbytes
+
+
+def _narrowed(counts: Array) -> Array:
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
 
 
 def _terms_file(work: Workspace, shard: Shard) -> Path:
@@ -90,7 +96,9 @@ def _terms_file(work: Workspace, shard: Shard) -> Path:
 
 def _page_terms(work: Workspace, shard: Shard) -> sparse.csr_matrix:
     with pa.input_stream(_terms_file(work, shard), "zstd") as stream:
-        return sparse.load_npz(BytesIO(stream.read()))
+        matrix = sparse.load_npz(BytesIO(stream.read()))
+    matrix.data = matrix.data.astype(np.float32)
+    return matrix
 
 
 def _weighted(matrix: sparse.csr_matrix, idf: Array) -> sparse.csr_matrix:
