@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
 import pyarrow as pa
 
-from ukplink.build.partitions import append_table, load_table
+from ukplink.build.partitions import append_table, load_table, sorted_runs
+from ukplink.build.strings import ragged_strings
 from ukplink.build.workspace import Result, Workspace
-
-_COLUMNS = ["hash", "title", "count"]
 
 
 def _merged(rows: pa.Table) -> pa.Table:
-    groups = rows.group_by("key", use_threads=False).aggregate([("title", "min"), ("count", "sum")])
-    return groups.select(["key", "title_min", "count_sum"]).rename_columns(_COLUMNS)
+    """Titles with one hash differ at most in their first letter's case. The capital is kept."""
+    keys, titles = rows["key"].to_numpy(), ragged_strings(rows["title"])
+    starts = np.append(titles.values, np.zeros(4, np.uint8))[
+        titles.offsets[:-1, None] + np.arange(4)
+    ]
+    order, offsets = sorted_runs(keys, starts.view(">u4").ravel())
+    counts = np.add.reduceat(rows["count"].to_numpy()[order], offsets[:-1], dtype=np.float64)
+    firsts = order[offsets[:-1]]
+    return pa.table({"hash": keys[firsts], "title": rows["title"].take(firsts), "count": counts})
 
 
 def merge_linked_titles(work: Workspace) -> int:

@@ -50,6 +50,8 @@ def strip_html(wikitext: str, expand: Callable[[str], str] = str) -> tuple[str, 
 
 
 def without_literals(text: str) -> str:
+    if text.isascii():
+        return text
     return _LITERALS.sub(lambda literal: chr(ord(literal[0]) - LITERAL), text)
 
 
