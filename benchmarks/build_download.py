@@ -22,7 +22,7 @@ import psutil
 
 import ukplink
 from benchmarks.build_disk import FolderWatcher
-from benchmarks.build_scale import CORES, REAL_DUMP_BYTES
+from benchmarks.build_scale import CORES
 from benchmarks.generated_dump import DATE, PARTS, WIKI, InventedDump
 from benchmarks.harness import BenchmarkError, Context, Row, Target, at_most, run_ukplink
 from ukplink.build.disk import bytes_in
@@ -30,6 +30,7 @@ from ukplink.kb.knowledge_base import KnowledgeBase
 
 SLOW = True
 ARTICLES, TEXTS, LINKS_PER_TEXT = 430_000, 300, 20
+REAL_DUMP_BYTES = 24e9  # assumed for the English multistream dump
 _UNITS = {"MB": 1e6, "GB": 1e9}
 
 

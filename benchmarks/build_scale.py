@@ -6,7 +6,6 @@ It needs about 25 GB of disk. $UKPLINK_SCALE sets a share of that size, such as 
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,18 +15,14 @@ from benchmarks.harness import BenchmarkError, Context, Row, at_most, measure_co
 from ukplink.build.budget import Resources
 from ukplink.build.builder import index_shards
 from ukplink.build.disk import bytes_in
-from ukplink.build.extract import extract
 from ukplink.build.plan import Plan, Source
-from ukplink.build.shard_files import shard_files
 from ukplink.build.shards import describe_shards
-from ukplink.build.sources import mediawiki
 from ukplink.build.sources.records import Site
 from ukplink.kb.knowledge_base import KnowledgeBase
 
 SLOW = True
 ENTITIES, NAMES, LINKS = 7_000_000, 20_000_000, 150_000_000
 CORES, MEMORY_GB = 2, 4
-REAL_DUMP_BYTES = 24e9  # assumed for the English multistream dump
 REPEATS = 5
 
 _LINK = """
@@ -46,27 +41,6 @@ def index(shards: Path, out: Path) -> None:
     plan = Plan([], [source.label], Site(), CONVENTIONS)
     resources = Resources.of(CORES, f"{MEMORY_GB}GB")
     index_shards(plan, describe_shards(planned, plan.dictionaries), out, resources)
-
-
-def _projection(context: Context, links: int, index_seconds: float) -> Row:
-    """Takes the real dump to be as dense with links as the sample, and indexing to follow them."""
-    sample = context.data / "wikipedia" / "enwiki-sample-multistream.xml.bz2"
-    chunks = list(mediawiki.chunks(sample))
-    extract(chunks[0], CONVENTIONS)  # loads the kernels
-    started = time.process_time()
-    for chunk in chunks:
-        shard_files(extract(chunk, CONVENTIONS))
-    times = REAL_DUMP_BYTES / sample.stat().st_size
-    reading = (time.process_time() - started) * times / CORES / 3600
-    real_links = times * sum(
-        len(page.links) + len(page.other_links) for chunk in chunks for page in chunk.read()
-    )
-    indexing = index_seconds * real_links / links / 3600
-    return Row(
-        f"PROJECTION, not measured: a {REAL_DUMP_BYTES / 1e9:g} GB dump on {CORES} cores (h)",
-        reading + indexing,
-        note=f"{reading:.1f} h reading, {indexing:.1f} h indexing {real_links / 1e6:.0f}M links",
-    )
 
 
 def opening_rows(context: Context, kb: Path, names: list[str]) -> Iterator[Row]:
@@ -103,7 +77,6 @@ def run(context: Context) -> Iterator[Row]:
             "peak disk (GB)", disk.peak / 1e9, note=f"{bytes_in(shards) / 1e9:.1f} GB are shards"
         )
         yield Row("size of the KB (GB)", bytes_in(kb) / 1e9)
-        yield _projection(context, counts["links"], usage.wall_seconds)
         yield from opening_rows(context, kb, wiki.best_known(3))
 
 

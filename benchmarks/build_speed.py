@@ -69,7 +69,7 @@ def _build(dump: Path, out: Path, *options: str) -> Usage:
     return run_ukplink("build", "--dump", dump, "--keep-red-links", "--out", out, *limits, *options)
 
 
-def _rows(name: str, dump: Path, folder: Path) -> Iterator[Row]:
+def _rows(name: str, dump: Path, folder: Path, speed_up: int) -> Iterator[Row]:
     ours = _build(dump, folder / "kb", "--no-train")
     seconds = ours.wall_seconds
     bare = measure_command([sys.executable, "-c", _DECOMPRESS, dump]).wall_seconds
@@ -78,7 +78,7 @@ def _rows(name: str, dump: Path, folder: Path) -> Iterator[Row]:
     peer_cpu = sum(step.cpu_seconds for step in peer)
     yield Row(f"{name}: build (s)", seconds, peer_seconds, note="wikipedia2vec's four steps")
     yield Row(f"{name}: CPU time (s)", ours.cpu_seconds, peer_cpu)
-    yield Row(f"{name}: times as fast", peer_seconds / seconds, target=5)
+    yield Row(f"{name}: times as fast", peer_seconds / seconds, target=speed_up)
     yield Row(f"{name}: build / bare bz2", seconds / bare, note="Python's bz2, on one core")
     peer_peak = max(step.peak_bytes for step in peer) / 1e9
     yield Row(f"{name}: peak memory (GB)", ours.peak_bytes / 1e9, peer_peak, at_most(MEMORY_GB))
@@ -97,7 +97,10 @@ def run(context: Context) -> Iterator[Row]:
         _build(sample, Path(scratch, "warm"), "--no-train")  # fills Numba's cache
         larger = Path(scratch, "ten-times.xml.bz2")
         write_larger_dump(sample, 10, larger)
-        for name, dump in (("sample dump", sample), ("ten times the sample", larger)):
+        for name, dump, speed_up in (
+            ("sample dump", sample, 5),
+            ("ten times the sample", larger, 8),
+        ):
             folder = Path(scratch, name)
             folder.mkdir()
-            yield from _rows(name, dump, folder)
+            yield from _rows(name, dump, folder, speed_up)

@@ -14,11 +14,11 @@ from ukplink.util.progress import Notice, Report
 
 # Measured with benchmarks/build_disk.py.
 _EXPANSION = {".bz2": 4.0, ".xz": 4.5, ".gz": 4.0, ".zst": 4.0}
-_ANY_KB, _MODELS = 7_000_000, 22_000_000  # the topics and the type classifier soon stop growing
+_ANY_KB, _MODELS = 7_000_000, 19_000_000  # the topics and the type classifier soon stop growing
 _PAGE, _ALIAS, _LINK = 540, 150, 18
 _OPENING = 3000  # characters that fill a page's bag of terms
 _RED_LINKS, _RED_GROWTH = 300, 0.7  # the more text there is, the more of its targets repeat
-_SHARDS_SHARE = 0.6  # of a dump's disk. The rest is not needed until its parts are deleted
+_SHARDS_SHARE = 0.5  # of a dump's disk. The rest is not needed until its parts are deleted
 # These may hold names alone or whole articles, and their first chunk is quick to read.
 _PROBED_TYPES, _MOST_PROBES = ("pages", "entity_table", "geonames", "tac"), 8
 

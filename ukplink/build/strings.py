@@ -86,7 +86,7 @@ def _encode(letters: Array, starts: Array, ends: Array, content: Array, offsets:
         for position in range(starts[row], ends[row]):
             code = np.int64(letters[np.uint64(position)])
             more = 0 if code < 0x80 else 1 + (code >= 0x800) + (code >= 0x10000)
-            content[np.uint64(size)] = 0xF80 >> more | code >> 6 * more if more else code
+            content[np.uint64(size)] = 0xF80 >> more & 0xFF | code >> 6 * more if more else code
             size += 1
             while more:
                 more -= 1

@@ -71,7 +71,7 @@ SOURCES = [
         label="a MediaWiki XML dump",
         reader="ukplink.build.sources.mediawiki:chunks",
         kind="dump",
-        disk_per_byte=0.47,
+        disk_per_byte=0.4,
     ),
     SourceType(
         name="page_props",
