@@ -182,7 +182,10 @@ def _rows(kb: KnowledgeBase, pages: Sequence[Page]) -> list[_Row]:
     for title, page in zip(titles, pages, strict=True):
         qualifier = split_qualifier(title)[1] if title.endswith(")") else ""
         own_text = "" if page.row else page.text  # a row's is made of its other cells
-        definition = page.type or qualifier or page.description or own_text[:200]
+        opening = page.description or own_text[:200]
+        # A name's own words do not say what it is: "Gannet Works is a film".
+        opening = rules.definition(opening) or opening.removeprefix("The ").removeprefix(title)
+        definition = page.type or qualifier or opening
         words = re.split(r"[,;.]", definition)[0].lower().split()
         words = list(dropwhile(language.phrase_ends.__contains__, words))  # an article
         heads.append(" ".join(takewhile(lambda word: word not in language.phrase_ends, words)))
