@@ -23,7 +23,7 @@ from ukplink.opening import open_kb
 SLOW = True
 TURNS = 5
 JOBS = ("given", "raw", "short")
-TENTH = "4MB"  # a pack of this size has about a tenth of the entities of a pack of 40 MB
+TENTH = "7MB"  # a pack of this size has about a tenth of the entities of a pack of 40 MB
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 

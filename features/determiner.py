@@ -21,7 +21,7 @@ class Determiner(FeatureGroup):
     name = "determiner"
     tables = ("determiners",)
     columns = ("of_entity", "fit", "prior")
-    relative = ("fit",)
+    relative = ("fit", "prior")
 
     def compute(self, batch: Batch) -> Sequence[Array]:
         analysed = batch.analysed

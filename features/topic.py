@@ -6,9 +6,11 @@ from ukplink.features.batch import Batch
 from ukplink.features.contest import Contest, listed, weightiest
 from ukplink.features.group import FeatureGroup
 from ukplink.kb.vectors import STORED_LENGTH, row_dots, unit_rows
-from ukplink.util.arrays import expand_ranges, places_of
+from ukplink.linking.mentions.analysed import AnalysedText
+from ukplink.util.arrays import distinct, expand_ranges, places_of, take
 from ukplink.util.compiled import Array
-from ukplink.util.lists import row_sums_by
+from ukplink.util.hashtable import positions_among
+from ukplink.util.lists import owners_of, row_sums_by
 
 WINDOW = 12  # words on each side of a mention
 _OFF_TOPIC = 0.1  # a cosine
@@ -38,9 +40,36 @@ def _other_names_topic(batch: Batch) -> Array:
     everyone = row_sums_by(
         passages, np.ones(names), own, np.arange(names), len(analysed.passages.firsts)
     )
-    others = everyone[passages] - own
-    others[np.abs(others).max(1) < 1e-2] = 0  # nothing but rounding is left
-    return unit_rows(others)
+    return _directions(everyone[passages] - own, 0.03)
+
+
+def _rare_word_weights(analysed: AnalysedText) -> Array:
+    """For each of the passages' terms. One telling word can outweigh a sentence of plain ones."""
+    _, words, counts, _ = analysed.passage_terms
+    lengths = take(analysed.kb.word_vector_lengths, analysed.terms.vectors[words], 1)
+    return np.log1p(counts) * analysed.terms.idf[words] ** 2 / lengths
+
+
+def _rare_words_topic(analysed: AnalysedText) -> Array:
+    """For each name, the topic of its passage without its own words."""
+    offsets, words, _, _ = analysed.passage_terms
+    passages, weights = owners_of(offsets), _rare_word_weights(analysed)
+    table, vectors = analysed.kb.word_vectors, analysed.terms.vectors[words]
+    sums = row_sums_by(passages, weights, table, vectors, len(offsets) - 1)
+    names = analysed.name_words.text_of_word()
+    places = positions_among(
+        passages << 32 | analysed.terms.terms[words],
+        analysed.passage_of_name[names] << 32 | analysed.name_terms.terms,
+    )
+    pairs = distinct((names << 32 | places)[places >= 0])
+    names, places = pairs >> 32, pairs & 0xFFFFFFFF
+    own = row_sums_by(names, weights[places], table, vectors[places], len(analysed.surfaces))
+    return _directions(sums[analysed.passage_of_name] - own, 1e-4)
+
+
+def _directions(differences: Array, rounding: float) -> Array:
+    """Unit vectors, or zeros where nothing but rounding is left."""
+    return unit_rows(differences) * (np.vecdot(differences, differences) > rounding**2)[:, None]
 
 
 def _topic_reason(
@@ -71,11 +100,12 @@ def _topic_reason(
 
 class Topic(FeatureGroup):
     """The cosine of the entity's topic vector, and of its title's added words, with the
-    passage's words and with its other names."""
+    passage's words and with its other names. `rare_words` weighs rare words most, and leaves out
+    the name's own."""
 
     name = "topic"
     tables = ("topics", "vocabulary", "graph")
-    columns = ("passage", "names", "title")
+    columns = ("passage", "rare_words", "names", "title")
     relative = columns
 
     def compute(self, batch: Batch) -> Sequence[Array]:
@@ -92,6 +122,7 @@ class Topic(FeatureGroup):
         ) / (np.sqrt(np.vecdot(added, added)) + 1e-12)
         return [
             _with_entities(batch, analysed.passage_vectors, batch.passages),
+            _with_entities(batch, _rare_words_topic(analysed), batch.names),
             _with_entities(batch, _other_names_topic(batch), batch.names),
             title,
         ]
@@ -99,10 +130,13 @@ class Topic(FeatureGroup):
     def reason(self, contest: Contest) -> str | None:
         if contest.column == "names":
             return _topic_reason(contest)
-        if contest.column == "passage":
+        if contest.column in ("passage", "rare_words"):
             offsets, words, counts, _ = contest.batch.analysed.passage_terms
             own = slice(*offsets[contest.passage : contest.passage + 2])
-            return _topic_reason(contest, words[own], np.log1p(counts[own]))
+            analysed, weights = contest.batch.analysed, np.log1p(counts)
+            if contest.column == "rare_words":
+                weights = _rare_word_weights(analysed) / (analysed.terms.idf[words] + 1e-9)
+            return _topic_reason(contest, words[own], weights[own])
         offsets, words = contest.batch.candidates.titles.extra_words
         added = words[offsets[contest.candidates[0]] : offsets[contest.candidates[0] + 1]]
         if not contest.leads or contest.values[0] <= 0:

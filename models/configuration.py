@@ -66,6 +66,7 @@ class Configuration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Share = DEFAULT_THRESHOLD
     # How many of the KB's own pages are mixed with labelled data; None leaves it to `train`.
     own_pages: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    own_sentences: Annotated[int, msgspec.Meta(ge=0)] = 3  # of each such page, as short texts
     folds: Annotated[int, msgspec.Meta(ge=2, le=100)] = 3
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0
 

@@ -39,6 +39,7 @@ _RISING = (
     "prior.count",
     "prior.popularity",
     "completion.comma",
+    "determiner.prior",
 )
 MAX_LIST = 10_000  # LightGBM's limit
 

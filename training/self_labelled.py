@@ -36,7 +36,6 @@ LOWER_CASE_SHARE = 0.15  # of such links are kept; users mostly mark names
 PLAIN_RED_SHARE = 0.3  # of red links without a label of their own, which teach little
 MISSPELT_SHARE, CATALOGUED_SHARE, NAMESAKE_SHARE = 0.03, 0.03, 0.3
 SHORTENED_SHARE, EXCERPT_SHORTENED_SHARE = 0.1, 0.7
-EXCERPTS = 3  # of a page, beside the whole of it
 # Labelled documents teach long texts better than Wikipedia does, so beside them most pages
 # give only excerpts.
 WHOLE_PAGE_STRIDE = 2
@@ -57,15 +56,15 @@ class _Plan(NamedTuple):
     hidden_share: float
     least_kept: float  # the share of any kind of link that becomes an example
     namesakes: list[tuple[str, int]]
+    sentences: int  # of a page, beside the whole of it
 
 
-def _plan(kb: KnowledgeBase, pages: list[dict[str, Any]]) -> _Plan:
+def _plan(kb: KnowledgeBase, pages: list[dict[str, Any]], sentences: int) -> _Plan:
     entities = np.array([link[2] for page in pages for link in page["links"]], np.int64)
     red = ((entities < 0) | kb.is_hidden(np.maximum(entities, 0))).sum() / max(1, len(entities))
     is_scarce = len(entities) < ENOUGH_LINKS and len(pages) == kb.counts["sample_pages"]
-    return _Plan(
-        float(np.clip(NIL_SHARE - red, 0, MOST_HIDDEN)), float(is_scarce), lesser_namesakes(kb)
-    )
+    hidden = float(np.clip(NIL_SHARE - red, 0, MOST_HIDDEN))
+    return _Plan(hidden, float(is_scarce), lesser_namesakes(kb), sentences)
 
 
 def _with_repeats(text: str, links: list[_Span]) -> list[_Span]:
@@ -204,7 +203,7 @@ def _page_examples(
         ]
         if inside:
             excerpts.append((text[begin:end], inside))
-    for excerpt, inside in chance.sample(excerpts, min(EXCERPTS, len(excerpts))):
+    for excerpt, inside in chance.sample(excerpts, min(plan.sentences, len(excerpts))):
         if plan.namesakes and chance.random() < NAMESAKE_SHARE:
             yield from _with_namesake(kb, excerpt, inside[-1], *chance.choice(plan.namesakes))
         yield _example(
@@ -221,12 +220,17 @@ def held_out_pages(
 
 
 def self_labelled(
-    kb: KnowledgeBase, seed: int = 0, pages: int | None = None, *, mostly_excerpts: bool = False
+    kb: KnowledgeBase,
+    seed: int = 0,
+    pages: int | None = None,
+    *,
+    mostly_excerpts: bool = False,
+    sentences: int = 3,
 ) -> Dataset:
     """The examples are linked against the KB without the sampled pages' share of its counts."""
     kb, chance = kb.without_sample(), random.Random(seed)
     examples, records = [], held_out_pages(kb, chance, pages)
-    plan = _plan(kb, records)
+    plan = _plan(kb, records, sentences)
     for page, record in enumerate(records):
         for example in _page_examples(
             kb, record, not mostly_excerpts or page % WHOLE_PAGE_STRIDE == 0, plan, chance

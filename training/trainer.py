@@ -69,7 +69,10 @@ def with_own_links(
         pages = 0 if only_tac and enough else OWN_PAGES
     own = []
     if pages != 0:
-        own.append(self_labelled(kb, configuration.seed, pages, mostly_excerpts=bool(datasets)))
+        seed, sentences = configuration.seed, configuration.own_sentences
+        own.append(
+            self_labelled(kb, seed, pages, mostly_excerpts=bool(datasets), sentences=sentences)
+        )
     documents = [dataset for dataset in datasets if not dataset.is_tac]
     if documents and pages != 0:
         own.append(excerpts_of(documents, configuration.seed))

@@ -35,7 +35,7 @@ def _candidate_setting(row: Row) -> Hashable:
     """Rows that agree in this have the same examples, candidates and first-pass features."""
     own = row.configuration
     sources = frozenset(own.steps), frozenset(own.without_dictionaries), own.min_prior
-    return sources, row.gold_types, own.own_pages, own.seed
+    return sources, row.gold_types, own.own_pages, own.own_sentences, own.seed
 
 
 class _Shared:

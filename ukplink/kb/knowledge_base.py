@@ -261,6 +261,11 @@ class KnowledgeBase:
     def word_vectors(self) -> Array:
         return self.base.array("word_vectors").astype(np.float32)
 
+    @cached_property
+    def word_vector_lengths(self) -> Array:
+        """A common word's is longer."""
+        return np.sqrt(np.vecdot(self.word_vectors, self.word_vectors)) + 1e-9
+
     # Identifiers
 
     def find_titles(self, titles: Sequence[str]) -> Array:

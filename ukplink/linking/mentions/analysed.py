@@ -157,12 +157,9 @@ class AnalysedText:
     @cached_property
     def passage_vectors(self) -> Array:
         offsets, words, counts, _ = self.passage_terms
-        owners = owners_of(offsets)
-        weights = np.log1p(counts) * self.terms.idf[words]
-        vectors = self.terms.vectors[words]
-        return unit_rows(
-            row_sums_by(owners, weights, self.kb.word_vectors, vectors, len(offsets) - 1)
-        )
+        weights, vectors = np.log1p(counts) * self.terms.idf[words], self.terms.vectors[words]
+        table, count = self.kb.word_vectors, len(offsets) - 1
+        return unit_rows(row_sums_by(owners_of(offsets), weights, table, vectors, count))
 
     @cached_property
     def _context_cues(self) -> Array:
