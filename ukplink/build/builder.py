@@ -1,5 +1,6 @@
 """Builds a KB's arrays from its sources."""
 
+import gc
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from ukplink.build.budget import Resources
+from ukplink.build.freeing import release_memory
 from ukplink.build.index import write_tables
 from ukplink.build.linked_titles import merge_linked_titles
 from ukplink.build.plan import Plan
@@ -59,6 +61,8 @@ def draft_kb(
     finally:
         if not (draft / MANIFEST).exists():
             shutil.rmtree(draft, ignore_errors=True)
+    gc.collect()
+    release_memory()  # self-training counts on all of it
     return draft.rename(finished)
 
 

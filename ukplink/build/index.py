@@ -22,7 +22,10 @@ def write_tables(
     write: Callable[[Table, Indexing], Counts],
     report: Report,
 ) -> dict[str, Any]:
-    """Calls `write` for each table once those that it needs are done. Returns manifest entries."""
+    """Calls `write` for each table once those that it needs are done. Returns manifest entries.
+
+    Scratch files that are named after a table go once no other table needs that one.
+    """
     waiting = [table for table in tables if table.is_wanted(work.options)]
     has_room = work.spare_memory >= _MEMORY_FOR_TWO and len(work.shards) <= _SHARDS_FOR_TWO
     tables, lanes = list(waiting), min(work.jobs, 1 + has_room)
@@ -47,6 +50,9 @@ def write_tables(
                 for finished in wait(running, _REPORT_SECONDS, FIRST_COMPLETED).done:
                     table = running.pop(finished)
                     results[table.name], shares[table] = finished.result(), 1
+                    needed = {name for left in (*waiting, *running.values()) for name in left.needs}
+                    for name in results.keys() - needed:
+                        work.discard(name)
                     pa.default_memory_pool().release_unused()
                 done = sum(table.effort * share for table, share in shares.items())
                 report("Indexing", 100 * done / sum(table.effort for table in tables), 100)

@@ -28,13 +28,13 @@ def _read_links(shard: Shard, columns: Sequence[str]) -> Columns:
 
 
 def _resolved_file(work: Workspace, shard: Shard) -> Path:
-    return work.scratch.path / f"resolved-{shard.folder.name}"
+    return work.scratch.path / f"graph-{shard.folder.name}"
 
 
 def resolved_links(work: Workspace, shard: Shard) -> Columns:
     """A shard's links with their "entity" and the "row" of their page (-1 for none).
 
-    A table that uses them needs "graph".
+    A table that uses them names "graph" among its `needs`.
     """
     resolved = columns_of(load_table(_resolved_file(work, shard)))
     return _read_links(shard, ("start", "end")) | resolved

@@ -39,6 +39,7 @@ class Determiners(EntityNumbers):
 
     name = "determiners"
     needs = ("graph",)
+    frees_disk = True
 
     def page_columns(self, pages: Sequence[Page], language: str) -> dict[str, pa.Array]:
         return {}

@@ -48,6 +48,7 @@ class Sample(Table):
     name = "sample"
     optional = False
     needs = ("graph",)
+    frees_disk = True
     effort = 3
     packed = {
         "text": Strings("sample pages", MAX_TEXT),

@@ -47,7 +47,7 @@ class Table:
     packed: ClassVar[Mapping[str, Column]] = {}
     # Whether `extend` also works on a base that lacks the table.
     starts_in_overlay: ClassVar[bool] = False
-    # Whether it uses up rows that another table has filed, and so should follow it at once.
+    # Whether scratch files of another table wait for it, so that it should follow at once.
     frees_disk: ClassVar[bool] = False
     # Roughly its percentage of the indexing time, for the progress bar and the order of work.
     effort: ClassVar[int] = 1
