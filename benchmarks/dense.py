@@ -4,6 +4,7 @@ The versions take turns on one core, and the quickest of each job's turns counts
 """
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -97,10 +98,15 @@ def first_run_rows(present: Version, old: Version) -> Iterator[Row]:
     yield Row("times as fast", before.wall_seconds / now.wall_seconds, target=2)
 
 
+def dense_server_rows(context: Context, dense: Path) -> Iterator[Row]:
+    texts = [document.text for document in linking_clock.mixed_documents(context.data / "gold")]
+    random.Random(0).shuffle(texts)
+    return server_rows(replace(context, kb=dense), texts)
+
+
 def run(context: Context) -> Iterator[Row]:
     present, old = Version(ROOT, context.work), last_release(context)
     dense = context.output_of("dense-kb", "build", *dense_sources(context))
     yield from linking_rows(context, dense, present, old)
     yield from first_run_rows(present, old)
-    documents = linking_clock.mixed_documents(context.data / "gold")
-    yield from server_rows(replace(context, kb=dense), [document.text for document in documents])
+    yield from dense_server_rows(context, dense)

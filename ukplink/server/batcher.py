@@ -17,6 +17,7 @@ from ukplink.server.messages import check_count, check_spans
 from ukplink.util.isolation import results_or_errors
 
 LANE_LIMITS = (20_000, 200_000)  # the largest size of a request in each lane but the last
+_REPLY_SECONDS = 0.0003
 _NAME_CHARACTERS = 100  # a marked name, or a document without any, costs as much as these
 
 Result = TypeVar("Result")
@@ -129,3 +130,5 @@ class _Lane:
                     request.answer.set_exception(outcome)
                 else:
                     request.answer.set_result(outcome)
+            # The replies need the interpreter anyway. Meanwhile the next batch grows.
+            await asyncio.sleep(_REPLY_SECONDS * (len(batch) - 1))
