@@ -22,8 +22,8 @@ from benchmarks.starter import SENTENCE
 from ukplink.opening import open_kb
 
 SLOW = True
-TURNS = 5
 JOBS = ("given", "raw", "short")
+TURNS = ("given", "short", "raw", "short") * 8
 TENTH = "7MB"  # a pack of this size has about a tenth of the entities of a pack of 40 MB
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -44,7 +44,7 @@ def _seconds(gold: Path, linkers: Sequence[tuple[Version, Path, Path]]) -> list[
             )
             for version, kb, model in linkers
         ]
-        for job in JOBS * TURNS:
+        for job in TURNS:
             for clock, own in zip(clocks, best, strict=True):
                 assert clock.stdin and clock.stdout
                 print(job, file=clock.stdin, flush=True)

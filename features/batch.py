@@ -1,7 +1,6 @@
 """What a feature group is given: lists of candidates to rank, as columns."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ukplink.features.kernels.relatedness import Relatedness, relate
 from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.linking.candidates.generator import Candidates
 from ukplink.linking.mentions.analysed import AnalysedText
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.lists import owners_of
 
@@ -27,47 +27,51 @@ class Batch:
     offsets: Array  # list `l` has the rows `offsets[l]` to `offsets[l + 1]`
     rows: Array  # by row: its place in `candidates`
 
-    @property
+    @computed_once
     def analysed(self) -> AnalysedText:
         return self.candidates.analysed
 
-    @property
+    @computed_once
     def kb(self) -> KnowledgeBase:
         return self.analysed.kb
 
-    @cached_property
+    @computed_once
     def lists(self) -> Array:
         """Each row's list. `entities`, `names`, `passages` and `titles` are by row too."""
         return owners_of(self.offsets)
 
-    @cached_property
+    @computed_once
     def entities(self) -> Array:
         return self.candidates.entities[self.rows]
 
-    @cached_property
+    @computed_once
     def names(self) -> Array:
         return self.candidates.names[self.rows]
 
-    @cached_property
+    @computed_once
     def passages(self) -> Array:
         return self.analysed.passage_of_name[self.names]
 
-    @cached_property
+    @computed_once
     def titles(self) -> Array:
         """Each row's entity among `candidates.titles`."""
         return self.candidates.titles.of_row[self.rows]
 
-    @cached_property
+    @computed_once
     def support(self) -> Array:
         """By list: 1 if its name is known in some form, and less if it only matches loosely."""
         totals = self.candidates.name_totals(self.candidates.beliefs)
         return totals[self.analysed.name_of_mention[self.mentions]]
 
-    @cached_property
+    @computed_once
+    def popularity(self) -> Array:
+        return self.kb.popularity(self.entities)
+
+    @computed_once
     def context(self) -> ContextEntities:
         return choose_context_entities(self.candidates, self.beliefs)
 
-    @cached_property
+    @computed_once
     def relatedness(self) -> Relatedness:
         return relate(
             self.kb, self.context, self.analysed.passage_of_name, self.names, self.entities

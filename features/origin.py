@@ -157,6 +157,8 @@ class CompletionAgreement(FeatureGroup):
 
     def compute(self, batch: Batch) -> Sequence[Array]:
         candidates = batch.candidates
+        if not len(candidates.completions.shorts):
+            return [np.full(len(batch.rows), np.nan)]
         longer = candidates.longer_names[batch.names]
         rows = candidates.rows_of(longer, batch.entities)
         return [

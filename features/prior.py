@@ -67,7 +67,6 @@ class Prior(FeatureGroup):
         names = len(batch.analysed.surfaces)
         pooled, flags = take(listing.pooled, listed, 0), take(listing.flags, listed, 0)
         counts, own = np.add.reduce(listing.own_totals), take(listing.counts, listed, 0)
-        popularity = kb.popularity(batch.entities)
         source = _SOURCES[flags & len(_SOURCES) - 1] * (listed >= 0)
         words = batch.analysed.name_words
         shapes = take(
@@ -89,12 +88,12 @@ class Prior(FeatureGroup):
             candidates.beliefs[batch.rows],
             np.where(listed >= 0, kb.fame(own), 0),
             np.where(counts > 0, kb.fame(counts), 0)[batch.names],
-            kb.fame(popularity),
+            kb.fame(batch.popularity),
             source,
             same_case,
             kb.column("lower_share", batch.entities),
             np.bincount(listing.owners, minlength=names)[batch.names],
-            own / (popularity + 1),
+            own / (batch.popularity + 1),
             *map(prior_in, self.dictionaries),
         ]
 

@@ -12,9 +12,10 @@ from ukplink.util.lists import sizes_of, sums_by
 
 
 def _share(holds: Array, firsts: Array, stops: Array) -> Array:
-    before = np.zeros(len(holds) + 1, np.int64)
-    holds.cumsum(out=before[1:])
-    return (before[stops] - before[firsts]) / np.maximum(stops - firsts, 1)
+    places = places_of(holds)
+    return (places.searchsorted(stops) - places.searchsorted(firsts)) / np.maximum(
+        stops - firsts, 1
+    )
 
 
 class Shape(FeatureGroup):
@@ -80,20 +81,15 @@ class Shape(FeatureGroup):
 
 def _surroundings(batch: Batch, mentions: Array) -> tuple[Array, Array, Array, Array]:
     """The gaps before and after each mention, and the shapes of the words beyond them."""
-    words = batch.analysed.words
-    firsts, stops = (
-        batch.analysed.mentions.firsts[mentions],
-        batch.analysed.mentions.stops[mentions],
-    )
-    before, after = (
-        take(words.gaps, np.where(at < len(words.gaps), at, -1), LINE) for at in (firsts, stops)
-    )
-    shapes = words.shapes.astype(np.int8)
+    words, spans = batch.analysed.words, batch.analysed.mentions
+    firsts, stops = spans.firsts[mentions], spans.stops[mentions]
+    gaps, shapes = np.concatenate([words.gaps, [LINE]]), np.concatenate([words.shapes, [-1]])
+    before, after = gaps[firsts], gaps[stops]
     return (
         before,
         after,
-        take(shapes, np.where(before < LINE, firsts - 1, -1), -1),
-        take(shapes, np.where(after < LINE, stops, -1), -1),
+        np.where(before < LINE, shapes[firsts - 1], -1),
+        np.where(after < LINE, shapes[stops], -1),
     )
 
 

@@ -25,7 +25,7 @@ class Standing(FeatureGroup):
         return [
             has_page,
             sums_by(batch.lists, has_page, 0)[batch.lists] / sizes_of(batch.offsets)[batch.lists],
-            shares(batch.kb.popularity(batch.entities) + 0.5, twins),
+            shares(batch.popularity + 0.5, twins),
         ]
 
     def reason(self, contest: Contest) -> str | None:

@@ -42,6 +42,11 @@ def _with_rivals(spans: Spans, scores: Array) -> Array:
     return scores * np.maximum(gain, 1) ** _RIVALS_PART
 
 
+def _orphaned_parts(spans: Spans, scores: Array, dropped: Array) -> Array:
+    is_covered = spans.overlap(spans[scores >= IS_NAME])
+    return places_of(~dropped & spans.overlap(spans[dropped]) & ~is_covered)
+
+
 def confirmation_features(scores: Array, chances: Array) -> Array:
     """The trees' log odds, and the chance that the link is right."""
     scores = np.minimum(np.maximum(scores, 0.01), 0.99)
@@ -68,16 +73,16 @@ class Detector:
         scores[surnames] = 0
         # A known name that is dropped must not take its parts along: "president of France".
         dropped = (scores < IS_NAME) & (spans.sizes > 1) & (spans.listed.counts > 0)
-        parts = ~dropped & spans.overlap(spans[dropped]) & ~spans.overlap(spans[scores >= IS_NAME])
-        if parts.any():
+        if np.count_nonzero(dropped) and len(parts := _orphaned_parts(spans, scores, dropped)):
             evidence.heed_only(~dropped)
-            again = self._scores(self.trees, evidence, places_of(parts))
+            again = self._scores(self.trees, evidence, parts)
             scores[parts] = np.maximum(scores[parts], again)
         scores = _with_rivals(spans, scores)
         # A likely name that is a title goes before its parts: "Standard & Poor's".
         scores[spans.is_written_as_title & (scores >= _LIKELY)] = _SURE
         scores[known[scores[known] >= _POSSIBLE]] = _SURE
-        if not self.knows_caseless and (foreign := spans.any(spans.reading.caseless)).any():
+        if not self.knows_caseless and np.count_nonzero(spans.reading.caseless):
+            foreign = spans.any(spans.reading.caseless)
             scores[foreign] = name_scores(spans[foreign])
         return scores
 

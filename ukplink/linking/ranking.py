@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ukplink.linking.candidates.registry import step_classes
 from ukplink.models.configuration import Configuration
 from ukplink.models.nil import OTHER_RIGHT, WINNER_RIGHT
 from ukplink.util.arrays import Ragged, offsets_of, places_of, take
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.lists import best_rows, order_within, ranks, shares, sizes_of
 
@@ -85,17 +86,17 @@ class Ranking:
     def entities(self) -> Array:
         return take(self.batch.entities, self.winners, -1)
 
-    @cached_property
+    @computed_once
     def order(self) -> Array:
         """The rows, with each list's best first."""
         return order_within(_without_ties(self.batch, self.scores), self.batch.offsets)
 
-    @cached_property
+    @computed_once
     def asked_order(self) -> Array:
         """The lists, in the order of the documents' mentions."""
         return self.batch.analysed.mentions.asked[self.batch.mentions].argsort()
 
-    @cached_property
+    @computed_once
     def candidate_chances(self) -> Array:
         """By row, the probability of being right. No rival gets more than its list's winner."""
         lists = self.batch.lists

@@ -1,7 +1,6 @@
 """The one result of linking. Links, TAC runs, traces, explanations and graphs are views of it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ukplink.features.batch import Batch
 from ukplink.linking.ranking import Ranking
 from ukplink.models.nil import NONE_RIGHT, WINNER_RIGHT
 from ukplink.util.arrays import offsets_of, take
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 
 
@@ -25,33 +25,33 @@ class Result:
     def batch(self) -> Batch:
         return self.ranking.batch
 
-    @cached_property
+    @computed_once
     def mentions(self) -> Array:
         """Among the mentions of the analysed text."""
         return self.batch.mentions[self.lists]
 
-    @cached_property
+    @computed_once
     def names(self) -> Array:
         return self.batch.analysed.name_of_mention[self.mentions]
 
-    @cached_property
+    @computed_once
     def entities(self) -> Array:
         """-1 for NIL."""
         return take(self.batch.entities, self.rows, -1)
 
-    @cached_property
+    @computed_once
     def confidences(self) -> Array:
         """The probability that the answer is right, be it an entity or NIL."""
         of_entity = take(self.ranking.candidate_chances, self.rows, 0)
         return np.where(self.rows >= 0, of_entity, self.ranking.chances[self.lists, NONE_RIGHT])
 
-    @cached_property
+    @computed_once
     def spans(self) -> list[tuple[int, int, int]]:
         """The number of the document, and the start and end in its text."""
         columns = (column[self.mentions].tolist() for column in self.batch.analysed.mentions[:3])
         return list(zip(*columns, strict=True))
 
-    @cached_property
+    @computed_once
     def document_offsets(self) -> list[int]:
         """Document `d` has the answers from the `d`th of these up to the next."""
         analysed = self.batch.analysed

@@ -1,8 +1,7 @@
 """Gathers what every step proposes into one table of candidates for each name."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,13 +10,14 @@ from ukplink.linking.candidates.dictionaries import Dictionaries, Listing
 from ukplink.linking.candidates.exact import Given
 from ukplink.linking.candidates.memory import Memory
 from ukplink.linking.candidates.registry import plugin_steps, step_classes
-from ukplink.linking.candidates.step import Proposals, Search
+from ukplink.linking.candidates.step import CandidateStep, Proposals, Search
 from ukplink.linking.candidates.titles import Titles
 from ukplink.linking.mentions.analysed import AnalysedText
 from ukplink.linking.mentions.completion import Completions
 from ukplink.text.name_forms import name_forms
 from ukplink.text.words import split_words
 from ukplink.util.arrays import Ragged, offsets_of, places_of
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize, positions_among
 from ukplink.util.lists import owners_of, shares, sums_by
@@ -39,34 +39,34 @@ class Candidates:
     completions: Completions
     memory: Memory | None = None
 
-    @cached_property
+    @computed_once
     def name_forms(self) -> Ragged:
         return name_forms(self.analysed.surfaces, self.analysed.kb.language)
 
-    @cached_property
+    @computed_once
     def names(self) -> Array:
         return owners_of(self.offsets)
 
-    @cached_property
+    @computed_once
     def beliefs(self) -> Array:
         """The prior, pooled over dictionaries and steps. Weak evidence sums to less than one."""
         return shares(self.pooled, self.names, floor=0.5)
 
-    @cached_property
+    @computed_once
     def titles(self) -> Titles:
         return Titles(self.analysed, self.names, self.entities)
 
-    @cached_property
+    @computed_once
     def listed_rows(self) -> Array:
         """Each candidate's row of the listing, or -1."""
         listed = self.listing.owners << 32 | self.listing.entities
         return positions_among(listed, self._pairs)
 
-    @cached_property
+    @computed_once
     def _pairs(self) -> Array:
         return self.names << 32 | self.entities
 
-    @cached_property
+    @computed_once
     def longer_names(self) -> Array:
         """By name: its likeliest longer form in the document, or itself."""
         return self.completions.best(len(self.offsets) - 1)
@@ -95,16 +95,16 @@ def _check(proposals: Proposals, step: str, analysed: AnalysedText) -> None:
 
 
 def respell(
-    analysed: AnalysedText, steps: Collection[str]
+    analysed: AnalysedText, steps: Mapping[str, CandidateStep]
 ) -> tuple[AnalysedText, dict[str, dict[int, str]]]:
     """The first step that changes a name has its way."""
-    written, surfaces, classes = analysed.surfaces, list(analysed.surfaces), step_classes()
-    respelled: dict[str, dict[int, str]] = {label: {} for label in steps}
-    for label in steps:
-        for name, spelling in classes[label]().respell(analysed).items():
+    written, surfaces = analysed.surfaces, list(analysed.surfaces)
+    respelled: dict[str, dict[int, str]] = {}
+    for label, step in steps.items():
+        for name, spelling in step.respell(analysed).items():
             if surfaces[name] == written[name] != spelling:
-                surfaces[name], respelled[label][name] = spelling, written[name]
-    if any(respelled.values()):
+                surfaces[name], respelled.setdefault(label, {})[name] = spelling, written[name]
+    if respelled:
         analysed = replace(analysed, surfaces=surfaces, name_words=split_words(surfaces))
     return analysed, respelled
 
@@ -116,7 +116,8 @@ def _merged(search: Search) -> tuple[Array, Array]:
     pieces = [search.proposed[steps[column].name] for column in active]
     names, entities, scores = Proposals.joined(*pieces)
     limits = analysed.allowances(*KEPT_PER_STEP)[None].repeat(len(active), 0)
-    limits[:, list(analysed.given)] = np.iinfo(np.int32).max  # the caller's lists are never cut
+    if analysed.given:  # the caller's lists are never cut
+        limits[:, list(analysed.given)] = np.iinfo(np.int32).max
     for place, column in enumerate(active):
         if kept := steps[column].kept(search):
             limits[place] = kept
@@ -180,9 +181,11 @@ def generate(
     pooled = np.array([step.weight for step in chosen.values()], np.float32) @ evidence
     if min_prior and analysed.kb.has_anchors:
         # A step that sets its own number has chosen already, and so has the caller.
-        spared = [bool(s.kept(search)) or s.name == Given.name for s in chosen.values()]
-        is_spared = np.array(spared, np.float32) @ evidence > 0
-        rows = places_of(is_spared | (shares(pooled, pairs >> 32) >= min_prior))
+        is_kept = shares(pooled, pairs >> 32) >= min_prior
+        for column, (name, step) in enumerate(chosen.items()):
+            if len(search.proposed[name].names) and (step.kept(search) or name == Given.name):
+                is_kept |= evidence[column] > 0
+        rows = places_of(is_kept)
         pairs, evidence, pooled = pairs[rows], evidence.take(rows, 1), pooled[rows]
     return Candidates(
         analysed,

@@ -14,9 +14,9 @@ class _Inheritance(CandidateStep):
 
     def propose(self, search: Search) -> Proposals:
         completions, names = search.completions, len(search.analysed.surfaces)
-        chosen = places_of(completions.kinds == KIND_NAMES.index(self.name))
-        if not len(chosen):
+        if (kind := KIND_NAMES.index(self.name)) not in completions.kinds.tolist():
             return Proposals.joined()
+        chosen = places_of(completions.kinds == kind)
         is_long, pieces = marked(completions.longs[chosen], names), []
         for step, own in search.proposed.items():
             if len(own.names) and search.steps[step].is_inherited:

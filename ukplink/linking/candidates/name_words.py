@@ -70,6 +70,8 @@ def _likeliest(search: Search, owners: Array, keys: Array, kept: tuple[int, int]
     analysed = search.analysed
     kb, count = analysed.kb, len(analysed.surfaces)
     names, entities = _intersect(kb.postings(keys), offsets_of(owners, count))
+    if not len(names):
+        return Proposals.joined()
     visible = search.dictionaries.is_visible(names, entities)
     names, entities = names[visible], entities[visible]
     topic = row_dots(

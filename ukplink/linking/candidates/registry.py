@@ -1,5 +1,9 @@
 """All candidate steps, in the order in which they run."""
 
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
 from ukplink.errors import UkplinkError
 from ukplink.linking.candidates import (
     expansion,
@@ -56,10 +60,16 @@ def plugin_steps() -> list[type[CandidateStep]]:
     return plugin_classes("ukplink.candidates", CandidateStep)
 
 
-def step_classes() -> dict[str, type[CandidateStep]]:
+def step_classes() -> Mapping[str, type[CandidateStep]]:
     """By name. Plug-ins run before shorter names inherit from longer ones."""
+    plugins: Any = tuple(plugin_steps())
+    return _classes_with(plugins)
+
+
+@cache
+def _classes_with(plugins: Iterable[type[CandidateStep]]) -> Mapping[str, type[CandidateStep]]:
     classes: dict[str, type[CandidateStep]] = {}
-    for step in (*_BY_THE_NAME, *plugin_steps(), *_BY_THE_CONTEXT):
+    for step in (*_BY_THE_NAME, *plugins, *_BY_THE_CONTEXT):
         if classes.setdefault(step.name, step) is not step:
             raise UkplinkError(f"two candidate steps are called '{step.name}'")
     return classes

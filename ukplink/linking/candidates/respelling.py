@@ -42,7 +42,7 @@ class Respelling(CandidateStep):
 
     def propose(self, search: Search) -> Proposals:
         """Only so that a trace names the step: the dictionaries propose these too."""
-        if not (names := list(search.respelled[self.name])):
+        if not (names := list(search.respelled.get(self.name, ()))):
             return Proposals.joined()
         return search.listed(marked(np.array(names), len(search.analysed.surfaces)))
 
@@ -71,9 +71,9 @@ class Abbreviation(Respelling):
 
     def respell(self, analysed: AnalysedText) -> dict[int, str]:
         mentions, kb = analysed.mentions, analysed.kb
-        has_brackets = np.array(["(" in document.text for document in analysed.documents], bool)
-        if not len(chosen := places_of(has_brackets[mentions.documents])):
+        if not any(has_brackets := ["(" in document.text for document in analysed.documents]):
             return {}
+        chosen = places_of(np.array(has_brackets)[mentions.documents])
         starts: dict[int, dict[int, int]] = defaultdict(dict)
         chosen = chosen[np.argsort(mentions.asked[chosen] >= 0, kind="stable")]  # the last stays
         for number, start, end in zip(*(c[chosen].tolist() for c in mentions[:3]), strict=True):

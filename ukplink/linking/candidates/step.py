@@ -1,7 +1,6 @@
 """The base of all candidate steps, and what a step is given."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from ukplink.linking.mentions.completion import (
     ends_in_lower_case,
 )
 from ukplink.util.arrays import NO_NUMBERS, offsets_of, places_of, shifted
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.lists import ranks, sums_by
 
@@ -68,13 +68,13 @@ class Search:
     respelled: dict[str, dict[int, str]] = field(default_factory=dict)
     proposed: dict[str, Proposals] = field(default_factory=dict)  # by step
 
-    @cached_property
+    @computed_once
     def listing(self) -> Listing:
         """What the dictionaries have for the names as they are written."""
         keys = self.analysed.name_keys
         return self.dictionaries.look_up(np.arange(len(keys)), keys)
 
-    @cached_property
+    @computed_once
     def is_known(self) -> Array:
         """By name: whether a dictionary has it, in any spelling that has been tried so far.
 
@@ -85,17 +85,17 @@ class Search:
         counts = np.where(has_page, WELL_KNOWN, listing.counts)
         return sums_by(listing.owners, counts, len(self.analysed.surfaces)) >= WELL_KNOWN
 
-    @cached_property
+    @computed_once
     def simplest(self) -> list[str]:
         """By name: its spelling once the steps so far have taken parts off it."""
         return list(self.analysed.surfaces)
 
-    @cached_property
+    @computed_once
     def failed_spellings(self) -> list[tuple[int, str]]:
         """Each name and spelling of it that has been looked up in vain."""
         return [(n, self.analysed.surfaces[n]) for n in places_of(~self.is_known).tolist()]
 
-    @cached_property
+    @computed_once
     def completions(self) -> Completions:
         kinds = places_of(np.array([name in self.steps for name in KIND_NAMES]))
         analysed, pairs = self.analysed, complete(self.analysed, kinds)

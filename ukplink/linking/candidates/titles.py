@@ -1,6 +1,5 @@
 """The titles of a batch's candidates, each analysed once."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from ukplink.kb.vocabulary import Terms
 from ukplink.linking.mentions.analysed import AnalysedText
 from ukplink.text.words import Words, split_words
 from ukplink.util.arrays import places_of
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array, unchecked_kernel
 from ukplink.util.hashtable import factorize
 
@@ -58,18 +58,18 @@ class Titles:
         self.words = split_words(self.strings)
         self.name_stops = name_stops(self.words)
 
-    @cached_property
+    @computed_once
     def terms(self) -> Terms:
         return self.analysed.kb.vocabulary.describe(self.words.hashes)
 
-    @cached_property
+    @computed_once
     def extra_words(self) -> ExtraWords:
         own = self.analysed.name_words
         return ExtraWords(
             *_extra_words(self.words, self.terms.terms, self.of_row, own, self.name_of_row)
         )
 
-    @cached_property
+    @computed_once
     def types(self) -> Array:
         """Each entity's probability of each fine type."""
         kb, offsets = self.analysed.kb, self.words.offsets

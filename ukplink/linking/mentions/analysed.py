@@ -7,7 +7,6 @@ mentions inform each other. A *name* is all of a passage's mentions that are spe
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ from ukplink.text.hashing import hash_texts, mix_all
 from ukplink.text.names import without_affixes
 from ukplink.text.words import COMMA, Words, split_words
 from ukplink.util.arrays import expand_ranges, marked, offsets_of, places_of
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import owners_of, row_sums_by, sizes_of
@@ -80,17 +80,17 @@ class AnalysedText:
     # For experiments with an oracle: by mention asked about, its true fine types, or zeros.
     oracle_types: Array | None = None
 
-    @cached_property
+    @computed_once
     def passage_of_name(self) -> Array:
         return self.passages.of_mention[self.representatives]
 
-    @cached_property
+    @computed_once
     def asked(self) -> Array:
         """The mentions to answer, in the caller's order."""
         mentions = places_of(self.mentions.asked >= 0)
         return mentions[self.mentions.asked[mentions].argsort()]
 
-    @cached_property
+    @computed_once
     def is_detected(self) -> Array:
         """For each mention to answer, whether it was found and not marked by the caller."""
         return _is_raw(self.documents)[self.mentions.documents[self.asked]]
@@ -104,43 +104,43 @@ class AnalysedText:
         shared = np.minimum(np.maximum(self._budgets, least), most)
         return np.where(self.is_asked, shared, min(least, CONTEXT_CANDIDATES))
 
-    @cached_property
+    @computed_once
     def _budgets(self) -> Array:
         return PASSAGE_BUDGET // np.bincount(self.passage_of_name)[self.passage_of_name]
 
-    @cached_property
+    @computed_once
     def is_asked(self) -> Array:
         """By name: whether any of its mentions is to be answered."""
         return marked(self.name_of_mention[self.asked], len(self.surfaces))
 
-    @cached_property
+    @computed_once
     def name_keys(self) -> Array:
         return self.name_words.text_keys()
 
-    @cached_property
+    @computed_once
     def name_letters(self) -> Array:
         """How many each name has."""
         return sizes_of(self.name_words.bounds[self.name_words.offsets])
 
-    @cached_property
+    @computed_once
     def bare_surfaces(self) -> list[str]:
         """Without a possessive, an honorific or a word such as "Inc"."""
         return [without_affixes(name, self.kb.language) for name in self.surfaces]
 
-    @cached_property
+    @computed_once
     def is_acronym(self) -> Array:
         """By name: whether it is like "NATO", "U.N." or "DoJ"."""
         return np.array(list(map(_is_acronym, self.surfaces)), bool)
 
-    @cached_property
+    @computed_once
     def comma_pairs(self) -> Array:
         return _comma_pairs(self.words, self.mentions)
 
-    @cached_property
+    @computed_once
     def name_terms(self) -> Terms:
         return self.kb.vocabulary.describe(self.name_words.hashes)
 
-    @cached_property
+    @computed_once
     def passage_terms(self) -> PassageTerms:
         passages, words = expand_ranges(self.passages.firsts, self.passages.stops)
         content = self.terms.terms[words] >= 0
@@ -154,18 +154,18 @@ class AnalysedText:
         in_name = np.bincount(codes[named[words]], minlength=len(firsts)) > 0
         return PassageTerms(offsets, words[firsts], counts, in_name)
 
-    @cached_property
+    @computed_once
     def passage_vectors(self) -> Array:
         offsets, words, counts, _ = self.passage_terms
         weights, vectors = np.log1p(counts) * self.terms.idf[words], self.terms.vectors[words]
         table, count = self.kb.word_vectors, len(offsets) - 1
         return unit_rows(row_sums_by(owners_of(offsets), weights, table, vectors, count))
 
-    @cached_property
+    @computed_once
     def _context_cues(self) -> Array:
         return context_cues(self.words, self.mentions.firsts, self.mentions.stops)
 
-    @cached_property
+    @computed_once
     def mention_types(self) -> Array:
         """Each mention's probability of each fine type, from its words and its neighbours."""
         firsts, stops = self.mentions.firsts, self.mentions.stops
@@ -176,7 +176,7 @@ class AnalysedText:
             types[self.asked[known]] = self.oracle_types[known]
         return types
 
-    @cached_property
+    @computed_once
     def name_types(self) -> Array:
         names, count = self.name_of_mention, len(self.surfaces)
         weights = 1 / np.bincount(names, minlength=count)[names]
@@ -191,7 +191,7 @@ class AnalysedText:
         before, after = self._neighbours
         return before[mentions], after[mentions]
 
-    @cached_property
+    @computed_once
     def _neighbours(self) -> tuple[Array, Array]:
         names, passages = self.name_of_mention, self.passages.of_mention
         differ = (passages[1:] == passages[:-1]) & (names[1:] != names[:-1])
@@ -256,7 +256,10 @@ def _mentions(documents: Sequence[Document], found: FoundSpans) -> tuple[Mention
 
 def _passages(words: Words, mentions: Mentions) -> Passages:
     """Cuts long documents into equal parts, so that time grows only with their length."""
-    documents = mentions.documents
+    documents, count = mentions.documents, len(mentions.documents)
+    is_short = len(words.hashes) / PASSAGE_WORDS + count / PASSAGE_MENTIONS < 1
+    if is_short and count and len(words.offsets) == 2:  # one text, with nothing to cut
+        return Passages(np.zeros(count, np.int64), words.offsets[:1], words.offsets[1:])
     mention_offsets = offsets_of(documents, len(words.offsets) - 1)
     lengths = sizes_of(words.offsets) / PASSAGE_WORDS + sizes_of(mention_offsets) / PASSAGE_MENTIONS
     places = (mentions.firsts - words.offsets[documents]) / PASSAGE_WORDS

@@ -1,7 +1,7 @@
 """What the detector's trees see of a span. Nothing here is the id of a word or an entity."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ukplink.linking.mentions.reading import HONORIFIC, Reading
 from ukplink.text.hashing import mix_all
 from ukplink.text.words import APOSTROPHE, LINE, LOWER, NUMBER, QUOTE, STOP
 from ukplink.util.arrays import expand_ranges, places_of, shifted
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import sizes_of
@@ -65,22 +66,22 @@ class Evidence:
         self._table = _word_table(spans.reading)
         self.heed_only(np.ones(len(spans), bool))
 
-    @cached_property
+    @computed_once
     def _runs_on(self) -> Array:
         """Whether each word continues a run of capitalised words."""
         capital = self.reading.capital
         part = capital & (self.reading.roles != HONORIFIC)
         return np.concatenate([self.reading.joined & capital & shifted(part, -1), [False]])
 
-    @cached_property
+    @computed_once
     def _ends_name_elsewhere(self) -> Array:
         return self.reading.anywhere(self._runs_on[:-1] & ~self._runs_on[1:])
 
-    @cached_property
+    @computed_once
     def _starts_name_elsewhere(self) -> Array:
         return self.reading.anywhere(self.reading.capital & ~self._runs_on[:-1] & self._runs_on[1:])
 
-    @cached_property
+    @computed_once
     def _repeats(self) -> Array:
         """By span: how many others in its text have the same words, the first in the same case."""
         words, firsts = self.reading.words, self.spans.firsts

@@ -23,6 +23,8 @@ def running_text(text: str) -> str:
         text = _URL.sub(_blank, text)
     if "@" in text:
         text = _MAIL.sub(_blank, text)
+    if "\n" not in text:
+        return text
     text = _AFTER_INITIAL.sub(lambda match: match[1] + " " * len(match[2]), text)
     openings = _WRAP.findall(text)
     if sum(map(str.islower, openings)) > _WRAPPED_SHARE * len(openings):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from ukplink.util.arrays import (
     shifted,
     take,
 )
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array, kernel
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import best_rows, sums_by
@@ -66,11 +66,11 @@ class Spans:
     def __getitem__(self, rows: Array | slice) -> "Spans":
         return Spans(self.reading, self.firsts[rows], self.stops[rows])
 
-    @cached_property
+    @computed_once
     def sizes(self) -> Array:
         return self.stops - self.firsts
 
-    @cached_property
+    @computed_once
     def letters(self) -> Array:
         return self.reading.words.bounds[self.stops] - self.reading.words.bounds[self.firsts]
 
@@ -86,23 +86,23 @@ class Spans:
         words = expand_ranges(others.firsts, others.stops)[1]
         return self.any(marked(words, len(self.reading.texts)))
 
-    @cached_property
+    @computed_once
     def is_opening_word(self) -> Array:
         """Whether the span is one word with a capital that opens a sentence."""
         opens = self.reading.words.gaps[self.firsts] >= STOP
         return (self.sizes == 1) & opens & self.reading.capital[self.firsts]
 
-    @cached_property
+    @computed_once
     def opens_list(self) -> Array:
         """Whether it is such a word, and a conjunction and a name follow: "Shell and BP"."""
         return self.is_opening_word & self.reading.before_list[self.firsts]
 
-    @cached_property
+    @computed_once
     def has_comma(self) -> Array:
         """As in "Oslo, Norway", which is two names even if it is one anchor."""
         return self.highest(self.reading.words.gaps == COMMA, skip=1) > 0
 
-    @cached_property
+    @computed_once
     def listed(self) -> Listed:
         keys = self.reading.words.keys(self.firsts, self.stops)
         firsts, names = factorize(keys)
@@ -123,7 +123,7 @@ class Spans:
         )
         return Listed(*(column[names] for column in columns))
 
-    @cached_property
+    @computed_once
     def is_written_as_title(self) -> Array:
         """Whether the span has several words, and a title has just these, with the same capitals
         and punctuation. So "Macy's" is, and "Obama's" is not.
@@ -135,7 +135,7 @@ class Spans:
             found[rows] = _written_alike(words, self.firsts[rows], self.stops[rows], titles)
         return found
 
-    @cached_property
+    @computed_once
     def link_probability(self) -> Array:
         """A KB counts a name's links but not its occurrences. Those are estimated: fewer than
         its rarest word's, and more than if its words met by chance.

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +37,7 @@ from ukplink.text.words import (
     split_words,
 )
 from ukplink.util.arrays import marked, places_of, shifted
+from ukplink.util.caching import computed_once
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
 from ukplink.util.lists import sums_by
@@ -79,24 +79,24 @@ class Reading:
     words: Words
     kinds: Array  # its bits for the language's tables
 
-    @cached_property
+    @computed_once
     def terms(self) -> Terms:
         return self.kb.vocabulary.describe(self.words.hashes)
 
-    @cached_property
+    @computed_once
     def texts(self) -> Array:
         """The number of the text that each word is in."""
         return self.words.text_of_word()
 
-    @cached_property
+    @computed_once
     def capital(self) -> Array:
         return (self.words.shapes == CAPITALISED) | (self.words.shapes == CAPITALS)
 
-    @cached_property
+    @computed_once
     def caseless(self) -> Array:
         return self.words.shapes == CASELESS
 
-    @cached_property
+    @computed_once
     def name_like(self) -> Array:
         """Words whose capital is not explained by opening a sentence or standing in a headline."""
         unreliable = (self.words.gaps >= STOP) | (self.words.shapes == CAPITALS)
@@ -105,7 +105,7 @@ class Reading:
             common |= (self.words.gaps >= STOP) & (self.kinds & IS_PHRASE_END > 0)
         return self.capital & ~(unreliable & common)
 
-    @cached_property
+    @computed_once
     def joined(self) -> Array:
         """Whether each word may belong to one name with the word before it."""
         words = self.words
@@ -115,36 +115,36 @@ class Reading:
         close = words.starts - shifted(words.ends, -1) + (words.gaps == JOINED) <= 3
         return close & ((words.gaps <= APOSTROPHE) | (short & (words.gaps == STOP)))
 
-    @cached_property
+    @computed_once
     def before_list(self) -> Array:
         """Whether a conjunction and a name follow the word in its sentence."""
         inside = self.words.gaps < STOP
         conjunction = inside & (self.kinds & IS_CONJUNCTION > 0)
         return shifted(conjunction, 1) & shifted(inside & self.name_like, 2)
 
-    @cached_property
+    @computed_once
     def is_boundary(self) -> Array:
         """Whether a name may begin or end just before the word. One more stands for the end."""
         return may_start_name(self.words)
 
-    @cached_property
+    @computed_once
     def unseen(self) -> Array:
         """Words that the KB's texts lack, so that their habits of case are unknown."""
         return self.terms.idf >= 1
 
-    @cached_property
+    @computed_once
     def content(self) -> Array:
         return (self.terms.terms >= 0) & (self.words.shapes != NUMBER)
 
-    @cached_property
+    @computed_once
     def usually_capital(self) -> Array:
         return self.content & (self.terms.lower < COMMON) & ~self.caseless
 
-    @cached_property
+    @computed_once
     def roles(self) -> Array:
         return _ROLE_OF_KINDS[self.kinds & sum(_ROLES)]
 
-    @cached_property
+    @computed_once
     def care(self) -> Array:
         """Of the words in this word's text that are due a capital, the share that have one."""
         expected = self.content & ~self.unseen & (self.terms.lower < NEARLY_ALWAYS_CAPITAL)
@@ -154,20 +154,20 @@ class Reading:
         )
         return _share(self.texts, due & self.capital, due, empty=1)
 
-    @cached_property
+    @computed_once
     def careless(self) -> Array:
         if knows_words(self.kb):
             return self.care <= 0.5
         # Which words are due a capital is unknown, so any capital within a sentence shows care.
         return sums_by(self.texts, self.capital & (self.words.gaps < STOP), 0)[self.texts] == 0
 
-    @cached_property
+    @computed_once
     def line_lower(self) -> Array:
         """The share of lower-case words in the line, which is low in headlines and tables."""
         lines = (self.words.gaps == LINE).cumsum()
         return _share(lines, self.words.shapes == LOWER, self.words.shapes != NUMBER)
 
-    @cached_property
+    @computed_once
     def _occurrences(self) -> Array:
         """The same number for each occurrence of a word in one text."""
         return factorize(mix_all(self.words.hashes, 0) ^ self.texts)[1]
@@ -176,7 +176,7 @@ class Reading:
         """Whether this holds for any other occurrence of the word in its text."""
         return sums_by(self._occurrences, holds, 0)[self._occurrences] > holds
 
-    @cached_property
+    @computed_once
     def capital_elsewhere(self) -> Array:
         return self.anywhere(self.capital & (self.words.gaps < STOP) & (self.line_lower > 0.3))
 

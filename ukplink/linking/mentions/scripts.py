@@ -16,7 +16,7 @@ from ukplink.text.affixes import HANGUL, SEMITIC, affix_lengths, with_articles_r
 from ukplink.text.chinese import HAN, in_each_script
 from ukplink.text.folding import folded
 from ukplink.text.hashing import hash_spans, mix_all
-from ukplink.text.words import COMMA, DROPPED, LINE, Words, name_keys, split_words
+from ukplink.text.words import CASELESS, COMMA, DROPPED, LINE, Words, name_keys, split_words
 from ukplink.util.arrays import expand_ranges, offsets_of, places_of
 from ukplink.util.compiled import Array
 from ukplink.util.hashtable import factorize
@@ -164,10 +164,10 @@ def may_start_name(words: Words) -> Array:
 
     Each katakana is a word to the tokeniser, but an unbroken run of them is one word to a reader.
     """
-    letters = words.letters[words.bounds[:-1]]
-    katakana = ((letters >= _KATAKANA[0]) & (letters <= _KATAKANA[1])) | (letters == ord("ー"))
-    inside = np.zeros(len(letters) + 1, bool)
-    if katakana.any():
+    inside = np.zeros(len(words.bounds), bool)
+    if np.count_nonzero(words.shapes == CASELESS):
+        letters = words.letters[words.bounds[:-1]]
+        katakana = ((letters >= _KATAKANA[0]) & (letters <= _KATAKANA[1])) | (letters == ord("ー"))
         touching = (words.starts[1:] == words.ends[:-1]) & (words.gaps[1:] != LINE)
         inside[1:-1] = katakana[1:] & katakana[:-1] & touching
     return ~inside
