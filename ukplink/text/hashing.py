@@ -7,6 +7,8 @@ import numpy as np
 
 from ukplink.util.compiled import Array, kernel, unchecked_subroutine
 
+NO_LETTERS = np.uint64(0xCBF29CE484222325)  # the state in which `hash_letters` begins
+
 
 def codepoints(texts: Sequence[str]) -> tuple[Array, Array]:
     """The characters of all texts end to end, and where each text begins."""
@@ -33,11 +35,16 @@ def mix_all(values: Array, salt: int) -> Array:
 
 
 @unchecked_subroutine
+def with_letter(state: np.uint64, letter: int) -> np.uint64:
+    return (state ^ np.uint64(letter)) * np.uint64(0x100000001B3)
+
+
+@unchecked_subroutine
 def hash_letters(letters: Array) -> int:
     """FNV-1a over code points, scrambled so that its top bits are uniform."""
-    state = np.uint64(0xCBF29CE484222325)
+    state = NO_LETTERS
     for place in range(len(letters)):
-        state = (state ^ np.uint64(letters[place])) * np.uint64(0x100000001B3)
+        state = with_letter(state, letters[place])
     return mix(state, 0)  # type: ignore[arg-type]
 
 

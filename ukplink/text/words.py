@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ukplink.text import folding
-from ukplink.text.hashing import codepoints, hash_spans
+from ukplink.text.hashing import NO_LETTERS, codepoints, hash_spans, mix, with_letter
 from ukplink.util.arrays import Rows, decode_rows
-from ukplink.util.compiled import Array, unchecked_kernel, unchecked_subroutine
+from ukplink.util.compiled import Array, unchecked_kernel
 from ukplink.util.lists import owners_of
 
 # Word shapes.
@@ -70,14 +70,6 @@ class Words(NamedTuple):
         return first, np.maximum(first, stop)
 
 
-@unchecked_subroutine
-def _is_suffix_sign(characters: Array, position: int, end: int, table: Array) -> bool:
-    """Whether this is the sign that makes "C++" or "C#" another name than "C"."""
-    if characters[position] != 0x2B and characters[position] != 0x23:
-        return False
-    return position + 1 == end or table[characters[position + 1], 0] == folding.SEPARATOR
-
-
 @unchecked_kernel
 def _split(
     characters: Array, origins: Array, table: Array, gap_of: Array,
@@ -97,14 +89,17 @@ def _split(
                 continue
             start = position
             places[0, count], places[2, count], marks[1, count] = start, size, gap
-            upper = lower = 0
+            upper, lower, state = 0, 0, NO_LETTERS
             while position < end:
                 character = characters[position]
                 kind = table[character, 0]
                 if kind == folding.SEPARATOR:
-                    if not _is_suffix_sign(characters, position, end, table):
+                    # A last sign makes "C++" or "C#" another name than "C".
+                    if character != ord("+") and character != ord("#"):
                         break
-                    letters[size] = character
+                    if position + 1 < end and table[characters[position + 1], 0] != kind:
+                        break
+                    letters[size], state = character, with_letter(state, character)
                     size += 1
                 elif position > start and (
                     kind == folding.SOLITARY
@@ -118,10 +113,17 @@ def _split(
                     if table[character, column] == 0:
                         break
                     letters[size] = table[character, column]
+                    state = with_letter(state, table[character, column])
                     size += 1
                 upper += kind == folding.UPPER
                 lower += kind == folding.LOWER
                 position += 1
+                while opening != folding.SOLITARY and position < end:  # most letters are these
+                    character = characters[np.uint64(position)]
+                    if np.uint32(character - ord("a")) >= 26:
+                        break
+                    letters[np.uint64(size)], state = character, with_letter(state, character)
+                    position, size, lower = position + 1, size + 1, 1
             if upper > 1 and lower == 0:
                 marks[0, count] = CAPITALS
             elif upper > 0:
@@ -130,7 +132,7 @@ def _split(
                 marks[0, count] = NUMBER
             else:
                 marks[0, count] = LOWER if lower > 0 else CASELESS
-            places[1, count] = position
+            places[1, count], places[3, count] = position, mix(state, 0)  # type: ignore[arg-type]
             count += 1
             gap = SPACE
         offsets[text + 1] = count
@@ -139,15 +141,18 @@ def _split(
 
 
 def split_words(texts: Sequence[str]) -> Words:
-    characters, origins = codepoints(texts)
+    return split_characters(*codepoints(texts))
+
+
+def split_characters(characters: Array, origins: Array) -> Words:
+    """Of texts as `codepoints` gives them."""
     table, most_letters = folding.fold_table(characters)
     offsets, letters = np.empty(len(origins), np.int64), np.empty(most_letters, np.uint32)
     room = len(characters) + 1
-    places, marks = np.empty((3, room), np.int64), np.empty((2, room), np.uint8)
+    places, marks = np.empty((4, room), np.int64), np.empty((2, room), np.uint8)
     count = _split(characters, origins, table, _GAPS, offsets, places, marks, letters)
     places, marks = places[:, : count + 1].copy(), marks[:, :count].copy()
-    starts, ends, bounds = places[0, :count], places[1, :count], places[2]
-    hashes = hash_spans(letters, bounds[:-1], bounds[1:])
+    (starts, ends, _, hashes), bounds = places[:, :count], places[2]
     letters = letters[: bounds[count]]
     return Words(offsets, origins, starts, ends, marks[0], marks[1], hashes, letters, bounds)
 
