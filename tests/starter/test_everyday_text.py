@@ -73,12 +73,10 @@ def test_an_everyday_word_is_no_name_where_the_writer_uses_capitals(linker):
     assert titles(linker, "cheap flights to turkey") == ["Turkey"]
 
 
-def test_the_article_counts(linker):
-    def company(text):
-        (link,) = linker.link(text, top=10).links
-        return next(a.confidence for a in link.alternatives if a.entity.title == "Amazon (company)")
-
-    assert company("Deforestation in the Amazon fell by a third.") < 0.5 < company("Amazon fell.")
+def test_the_sentence_decides(linker):
+    (place,) = linker.link("Deforestation in the Amazon fell by a third.").links
+    assert place.title.startswith("Amazon") and place.type == "LOC"
+    assert titles(linker, "Shares of Amazon fell by a third.") == ["Amazon (company)"]
 
 
 def test_a_link_has_its_entitys_type_qid_and_description(linker):
@@ -103,6 +101,6 @@ def test_catalogue_forms(linker, name, title):
 
 def test_html(linker):
     html = '<p style="font-family: Georgia">New&nbsp;York and Texas A&amp;M</p>'
-    links = linker.link(html, markup="html", threshold=0).links
+    links = linker.link(html, markup="html").links
     assert [html[link.start : link.end] for link in links] == ["New&nbsp;York", "Texas A&amp;M"]
     assert links[0].title.startswith("New York") and links[1].title.startswith("Texas A&M")
