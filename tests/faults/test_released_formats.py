@@ -1,4 +1,4 @@
-"""A KB and a model that were saved in format version 1 still open, and give their answers."""
+"""A KB and a model that were saved in a released format still open, and give their answers."""
 
 import json
 import shutil
@@ -10,23 +10,24 @@ import pytest
 from ukplink import Linker
 from ukplink.kb.losses import kb_losses, model_losses
 
-ARCHIVE = Path(__file__).with_name("format-1.tar.xz")
+
+@pytest.fixture(scope="module", params=[1, 2])
+def version(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    if not ARCHIVE.is_file():
-        pytest.fail(f"{ARCHIVE.name} is missing; python -m scripts.make_format_fixture makes it")
-    folder = tmp_path_factory.mktemp("format-1")
-    with tarfile.open(ARCHIVE) as archive:
+def saved(version, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("format")
+    with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
         archive.extractall(folder, filter="data")
     return folder
 
 
 @pytest.mark.parametrize("model", ["model", "kb/model"])
-def test_the_answers_are_those_of_the_release_that_saved_them(saved, model):
+def test_the_answers_are_those_of_the_release_that_saved_them(version, saved, model):
     linker = Linker.load(saved / "kb", saved / model)
-    assert linker.kb.manifest["format"] == 1 and linker.kb.overlay is not None
+    assert linker.kb.manifest["format"] == version and linker.kb.overlay is not None
     answers = json.loads((saved / "answers.json").read_bytes())
     documents = [document for document in answers if document["model"] == model]
     titles = []
