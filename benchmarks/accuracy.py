@@ -26,6 +26,7 @@ def ranking_by(context: Context, column: str) -> Path:
         only_steps = []
         learn_nil = false
         threshold = 0
+        min_prior = 0
         prune = 0
         first = {{ ranker = "feature", features = ["{column}"] }}
         second = {{ ranker = "feature", features = ["{column}"] }}

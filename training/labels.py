@@ -11,7 +11,7 @@ from ukplink.features.group import FeatureGroup
 from ukplink.kb.knowledge_base import KnowledgeBase
 from ukplink.linking.candidates.generator import respell
 from ukplink.linking.candidates.memory import Label, Memory, text_keys
-from ukplink.linking.candidates.registry import optional_steps, plugin_steps
+from ukplink.linking.candidates.registry import optional_steps, plugin_steps, step_classes
 from ukplink.linking.corrections import corrected
 from ukplink.linking.mentions.analysed import analyse
 from ukplink.linking.pipeline import Pipeline, in_batches
@@ -37,14 +37,14 @@ class Fitted(NamedTuple):
 def labels_of(datasets: Sequence[Dataset], steps: Sequence[str]) -> list[Label]:
     """Of each name as it is written and as the steps spell it out. An answer that the KB lacks
     is left out, since that is not to say that it is NIL."""
-    labels = []
+    labels, chosen = [], {name: step_classes()[name]() for name in steps}
     for dataset in datasets:
         for batch in in_batches((example, example.document) for example in dataset.examples):
             written = analyse(dataset.kb, [document for _, document in batch])
             gold = np.concatenate([example.gold for example, _ in batch])
             answers = [answer for example, _ in batch for answer in example.answers]
             ids, titles = (dataset.kb.strings(name, gold) for name in ("id", "title"))
-            spelled, texts = respell(written, steps)[0], text_keys(written).tolist()
+            spelled, texts = respell(written, chosen)[0], text_keys(written).tolist()
             names = written.name_of_mention[written.asked].tolist()
             labels += [
                 Label(analysed.surfaces[name], id, title, texts[name])

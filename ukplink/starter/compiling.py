@@ -20,6 +20,8 @@ from numba import types
 from ukplink.util.progress import Report
 
 KERNELS = Path(__file__).with_name("kernels.json")
+# In a frozen program, `sys.executable` would start that program again.
+HAS_PYTHON = bool(sys.executable) and not getattr(sys, "frozen", False)
 _STEP = "Compiling"
 
 

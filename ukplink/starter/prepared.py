@@ -13,7 +13,7 @@ from ukplink.errors import InputError
 from ukplink.kb.storage import OWN_MODEL
 from ukplink.models.detector import Detector, load_detector
 from ukplink.packs.cache import indexed_pack
-from ukplink.starter.compiling import compiling_meanwhile
+from ukplink.starter.compiling import HAS_PYTHON, compiling_meanwhile
 from ukplink.util.files import atomic_directory
 from ukplink.util.progress import Report
 
@@ -52,7 +52,7 @@ def starter_kb(source: Path = PACKAGE) -> Path:
 
     @contextmanager
     def with_model(kb: Path, report: Report) -> Iterator[None]:
-        with compiling_meanwhile(report) if source == PACKAGE else nullcontext():
+        with compiling_meanwhile(report) if source == PACKAGE and HAS_PYTHON else nullcontext():
             yield
             decompress_model(source / MODEL, kb / OWN_MODEL)
 
