@@ -20,7 +20,7 @@ _ENOUGH_PAGES = 200  # to hold that many mentions
 # Training needs about 3.8 times the memory of the first pass's feature matrix, and each thread
 # adds 0.9 times that.
 _COPIES, _THREAD_COPIES = 3.8, 0.9
-_PROCESS_BYTES = 700_000_000
+_PROCESS_BYTES = 850_000_000
 _PROBED_PAGES = 64
 _USUAL_THREADS = 2
 

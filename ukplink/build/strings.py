@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ukplink.kb.schema import title_hashes
 from ukplink.text.hashing import hash_spans
-from ukplink.text.words import Words, split_words
+from ukplink.text.words import Words, split_characters
 from ukplink.util.arrays import Ragged
 from ukplink.util.compiled import Array, unchecked_kernel
 
@@ -58,7 +58,6 @@ def characters_of(strings: Strings) -> tuple[Array, Array]:
     characters = np.empty(len(values), np.uint32)
     values.flags.writeable = False  # kernels are compiled again for writeable arrays
     _decode(values, content.offsets, characters, origins)
-    characters.flags.writeable = False
     return characters[: origins[-1]], origins
 
 
@@ -76,7 +75,7 @@ def title_hashes_of(titles: pa.Array, case_sensitive: bool) -> Array:
 
 
 def words_of(strings: Strings) -> Words:
-    return split_words(strings.to_pylist())
+    return split_characters(*characters_of(strings))
 
 
 @unchecked_kernel
