@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ukplink.kb.storage import ArrayFolder
-from ukplink.util.arrays import HashMap, Ragged, decode_rows, take
+from ukplink.util.arrays import HashMap, Ragged, decode_rows, distinct, shifted, take
 
 KEYS = st.integers(0, 2**63 - 1) | st.integers(0, 20)
 IDS = st.lists(st.integers(-2, 12))
@@ -53,3 +53,11 @@ def test_stored_tables_are_mapped_and_cannot_be_changed(tmp_path):
     assert isinstance(rows.values.base, np.memmap)
     assert not rows.values.flags.writeable
     assert folder.map("map").get(np.array([2**62, 1, 70])).tolist() == [6, -1, 5]
+
+
+@given(st.lists(st.integers(0, 9)), st.sampled_from([-3, -1, 1, 2]))
+def test_shifted_and_distinct_values(values, steps):
+    array, places = np.array(values, np.int64), range(len(values))
+    expected = [values[place + steps] if place + steps in places else -1 for place in places]
+    assert shifted(array, steps, -1).tolist() == expected
+    assert distinct(array).tolist() == sorted(set(values))

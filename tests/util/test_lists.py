@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ukplink.util import lists as groups
-from ukplink.util.hashtable import factorize
+from ukplink.util.hashtable import factorize, positions_among
 
 VALUES = st.integers(-3, 3).map(float)
 # Long groups are sorted in another way than short ones.
@@ -67,3 +67,18 @@ def test_keys_are_numbered_in_order_of_first_occurrence(keys):
     distinct = list(dict.fromkeys(keys))
     assert firsts.tolist() == [keys.index(key) for key in distinct]
     assert codes.tolist() == [distinct.index(key) for key in keys]
+
+
+@given(st.lists(st.tuples(st.lists(st.integers(0, 5)), st.integers(0, 6))))
+def test_limited_ranks_stop_counting_at_their_limit(lists):
+    values = np.array([value for own, _ in lists for value in own], float)
+    offsets = np.cumsum([0, *(len(own) for own, _ in lists)])
+    limits = np.array([limit for _, limit in lists], np.int64)
+    expected = np.minimum(groups.ranks(values, offsets), limits[groups.owners_of(offsets)])
+    assert groups.ranks(values, offsets, limits).tolist() == expected.tolist()
+
+
+@given(st.lists(st.integers(0, 30), unique=True), st.lists(st.integers(-2, 30)))
+def test_positions_are_those_in_the_known_keys(known, wanted):
+    found = positions_among(np.array(known, np.int64), np.array(wanted, np.int64))
+    assert found.tolist() == [known.index(key) if key in known else -1 for key in wanted]

@@ -117,6 +117,14 @@ def test_completion_adds_to_a_names_own_candidates(kb):
     assert found.keys() >= {"Gary Collins", "Collins (river)"}
 
 
+def test_min_prior_drops_unlikely_candidates_but_not_chosen_ones(kb, monkeypatch):
+    assert proposed(kb, "[Skipper]", min_prior=0.5).keys() == {"Gary Collins"}
+    both = ["Ana Velmar", "Gary Collins"]
+    assert sorted(proposed(kb, marked("[Skipper]", both), min_prior=0.5)) == both
+    monkeypatch.setattr(step_classes()["dictionary"], "survives_first_pass", True)
+    assert sorted(proposed(kb, "[Skipper]", min_prior=0.5)) == both
+
+
 def test_dictionaries_stand_side_by_side_with_a_prior_each(kb):
     listing = generate(analyse(kb, [marked("[Skipper]")])).listing
     priors = dict(

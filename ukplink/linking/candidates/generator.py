@@ -183,7 +183,9 @@ def generate(
         # A step that sets its own number has chosen already, and so has the caller.
         is_kept = shares(pooled, pairs >> 32) >= min_prior
         for column, (name, step) in enumerate(chosen.items()):
-            if len(search.proposed[name].names) and (step.kept(search) or name == Given.name):
+            if len(search.proposed[name].names) and (
+                step.survives_first_pass or step.kept(search) or name == Given.name
+            ):
                 is_kept |= evidence[column] > 0
         rows = places_of(is_kept)
         pairs, evidence, pooled = pairs[rows], evidence.take(rows, 1), pooled[rows]
